@@ -1,0 +1,1 @@
+"""The assays: arrays in, findings out, no I/O."""

@@ -1,0 +1,90 @@
+"""How an assay describes itself. The command line, API, forms and exports derive from this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from appliance.assays.findings import FieldReport, Findings, Summary
+from appliance.errors import UsageError
+from appliance.imaging.frame import Frame, PixelSize
+from appliance.vision.network import Network
+
+
+class AssaySettings(BaseModel):
+    """Base of every assay's settings. Each field has a title, a description and its limits."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+SettingsT = TypeVar("SettingsT", bound=AssaySettings)
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    colour: str  # "#rrggbb"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A key of the summary. With `interval`, KEY_low and KEY_high hold its 95% interval."""
+
+    key: str
+    title: str
+    kind: Literal["count", "share", "scientific", "decimal", "text"]
+    unit: str = ""
+    interval: bool = False
+    headline: bool = False
+
+
+@dataclass(frozen=True)
+class Method(Generic[SettingsT]):
+    """`find` is handed the loaded networks that `models` names, in that order."""
+
+    description: str
+    models: tuple[str, ...]
+    find: Callable[[Frame, SettingsT, Sequence[Network]], Findings]
+
+
+@dataclass(frozen=True)
+class Assay(Generic[SettingsT]):
+    """The first of `methods` is the default.
+
+    `report` needs no pixels and is cheap, so stored findings can be reported again under new
+    settings. `pool` adds the summaries of a sample's fields up to the sample's.
+    `required_settings` are the facts that no image holds, with the usual answer to offer for each.
+    """
+
+    name: str
+    title: str
+    settings: type[SettingsT]
+    labels: tuple[Label, ...]
+    quantities: tuple[Quantity, ...]
+    methods: Mapping[str, Method[SettingsT]]
+    report: Callable[[Findings, SettingsT, PixelSize | None], FieldReport]
+    pool: Callable[[Sequence[Summary], SettingsT], Summary]
+    required_settings: Mapping[str, object]
+
+    @property
+    def default_method(self) -> str:
+        return next(iter(self.methods))
+
+    def method(self, name: str) -> Method[SettingsT]:
+        if name not in self.methods:
+            raise UsageError(f"{self.name} has no method {name!r}; choose from {', '.join(self.methods)}")
+        return self.methods[name]
+
+    def parse_settings(self, values: Mapping[str, object]) -> SettingsT:
+        try:
+            return self.settings.model_validate(values)
+        except ValidationError as error:
+            known = ", ".join(self.settings.model_fields)
+            problems = [
+                f"{self.name} has no setting {problem['loc'][0]!r}; it has {known}"
+                if problem["type"] == "extra_forbidden"
+                else f"{problem['loc'][0]}={problem['input']}: {problem['msg'].removeprefix('Value error, ')}"
+                for problem in error.errors()
+            ]
+            raise UsageError("; ".join(problems)) from None

@@ -1,0 +1,63 @@
+"""What an assay reports. All of it but the masks is plain data that survives JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from appliance.imaging.frame import Array, PixelSize
+
+Value = float | int | str | bool | None
+Summary = dict[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class FoundObject:
+    """`x`, `y` is the top left of the box, in the image's pixels (pixel 0 spans 0 to 1)."""
+
+    id: int
+    x: float
+    y: float
+    width: float
+    height: float
+    label: str
+    score: float
+    counted: bool = True
+    measures: dict[str, Value] = field(default_factory=dict)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a method saw in the pixels, before any setting of the bench is applied.
+
+    `context` is the assay's own record of the rest of the scene, such as the ruling's lines.
+    An assay that finds boxes alone leaves `id_mask` unset; its masks are the boxes' ellipses.
+    """
+
+    width: int
+    height: int
+    objects: list[FoundObject]
+    context: dict[str, Any] = field(default_factory=dict)
+    id_mask: Array | None = None
+    parts_mask: Array | None = None
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A polyline for the overlay: an edge of the counted area, on which cells are in or out."""
+
+    kind: Literal["include", "exclude"]
+    points: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class FieldReport:
+    """One field's findings under the bench's settings. A withheld value is None, its cause a warning."""
+
+    objects: list[FoundObject]
+    summary: Summary
+    pixel_size: PixelSize | None
+    warnings: list[str] = field(default_factory=list)
+    guides: list[Guide] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Counting cells in a chamber."""

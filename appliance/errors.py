@@ -1,0 +1,13 @@
+"""The errors that reach a person. Each message names the cause and, where it can, the cure."""
+
+
+class ScopesideError(Exception):
+    """Something that a person can mend; shown without a traceback."""
+
+
+class RefusalError(ScopesideError):
+    """An input is unusable. The next one can still be analysed."""
+
+
+class UsageError(ScopesideError):
+    """A setting, name or option is wrong."""

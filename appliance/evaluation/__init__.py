@@ -1,0 +1,1 @@
+"""Scoring an assay against labelled images."""

@@ -1,0 +1,1 @@
+"""Frames, and reading them from files."""

@@ -1,0 +1,1 @@
+"""Simulated chamber fields with known contents."""

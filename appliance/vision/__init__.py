@@ -1,0 +1,1 @@
+"""What assays share."""

@@ -1,0 +1,40 @@
+"""Which round objects touch."""
+
+import numpy as np
+
+from appliance.imaging.frame import Array
+
+# Two discs touch when their centres are within this many mean diameters.
+TOUCHING = 1.15
+
+
+def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
+    """The index pairs of (n, 2) points at most `reach` apart, each pair once.
+
+    A sweep along x: SciPy's k-d tree would do, but importing it costs a third of the start-up time.
+    """
+    order = np.argsort(centres[:, 0], kind="stable")
+    x = centres[order, 0]
+    followers = np.searchsorted(x, x + reach, side="right") - np.arange(len(x)) - 1
+    first = np.repeat(np.arange(len(x)), followers)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(followers) - followers, followers)
+    first, second = order[first], order[second]
+    near = np.hypot(*(centres[first] - centres[second]).T) <= reach
+    return first[near], second[near]
+
+
+def clump_sizes(centres: Array, diameters: Array) -> Array:
+    """For each disc, how many discs its chain of touching ones holds, itself included."""
+    if len(centres) == 0:
+        return np.zeros(0, int)
+    first, second = close_pairs(centres, TOUCHING * float(diameters.max()))
+    distance = np.hypot(*(centres[first] - centres[second]).T)
+    touching = distance <= TOUCHING * (diameters[first] + diameters[second]) / 2
+    first, second = first[touching], second[touching]
+    root = np.arange(len(centres))
+    while (root[first] != root[second]).any():
+        lowest = np.minimum(root[first], root[second])
+        np.minimum.at(root, first, lowest)
+        np.minimum.at(root, second, lowest)
+        root = root[root]
+    return np.bincount(root)[root]

@@ -1,0 +1,46 @@
+"""ONNX networks, loaded once and set up for a long-lived process."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+import onnxruntime
+
+from appliance.errors import ScopesideError
+from appliance.imaging.frame import Array
+
+_PACKAGE = Path(__file__).parents[1]
+# The wheel carries the models inside the package; a checkout keeps them beside it.
+MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Network:
+    """A model with one input. Safe to call from several threads."""
+
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        content = path.read_bytes()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or min(usable_cores(), 4)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # else it idles hot
+        options.enable_cpu_mem_arena = False  # else the largest image's memory is kept for ever
+        self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self._input_name = self._session.get_inputs()[0].name
+        self.sha256 = hashlib.sha256(content).hexdigest()
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, batch: Array) -> list[Array]:
+        outputs: list[Array] = self._session.run(None, {self._input_name: batch})
+        return outputs
+
+
+@cache
+def shipped_network(name: str) -> Network:
+    path = MODELS / name / "model.onnx"
+    if not path.is_file():
+        raise ScopesideError(f"the model {name} is missing from {MODELS}; install Scopeside again")
+    return Network(path)
