@@ -1,0 +1,49 @@
+"""Image files on disk: which to take, their bytes, and their names as text."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from appliance.errors import RefusalError
+from appliance.imaging.limits import check_file_size
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
+
+
+def printable(name: str | Path) -> str:
+    r"""A file name as valid text: a byte that is not UTF-8 becomes `\xfc`."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def is_ignored(name: str) -> bool:
+    """Whether a folder's entry is hidden, or was left there by an operating system."""
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """The paths in the order given, each folder replaced by the files directly in it."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            entries = [each for each in path.iterdir() if not is_ignored(each.name) and not each.is_dir()]
+            files += sorted(entries, key=_natural_order)
+        else:
+            files.append(path)
+    return files
+
+
+def read_content(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        if not path.is_file():  # reading a pipe would wait for ever
+            raise RefusalError("this is not a regular file")
+        check_file_size(size)
+        return path.read_bytes()
+    except OSError as error:
+        raise RefusalError(f"the file cannot be read: {error.strerror}") from None
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    """Sorts field2 before field10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name

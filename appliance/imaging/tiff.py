@@ -1,0 +1,135 @@
+"""TIFF in its many layouts, a page at a time."""
+
+import io
+import logging
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import cv2
+import numpy as np
+import tifffile
+from tifffile import COMPRESSION, PHOTOMETRIC, TiffPage
+
+from appliance.errors import RefusalError
+from appliance.imaging.calibration import tiff_pixel_size
+from appliance.imaging.frame import Array, Frame
+from appliance.imaging.limits import MOST_PAGES, check_dimensions
+
+# tifffile logs what it finds odd and goes on. What matters of that is checked here, and refused.
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+
+_TRUNCATED = "the TIFF file is truncated or damaged"
+_MOST_SAMPLES = 5  # CMYK with alpha
+_ORIENTATION_TAG = 274
+
+
+class Tiff:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        with _refusing_damage():
+            # The vendor flags make tifffile walk or rewrite the whole chain of pages before any limit is checked.
+            self._file = tifffile.TiffFile(io.BytesIO(content), is_lsm=False, is_ndpi=False, is_scanimage=False)
+            self._pages = [page.aspage() for page in islice(self._file.pages, MOST_PAGES + 1)]
+            if len(self._pages) > MOST_PAGES:
+                raise RefusalError(f"the file has too many pages: the limit is {MOST_PAGES:,}")
+            self._check_whole()
+            first = self._pages[0]
+            self.channels, self.bits = int(first.samplesperpixel), int(np.max(first.bitspersample))
+            self.pages = len(self._pages)
+            self._pixel_size = tiff_pixel_size(self._file)
+
+    def frame(self, index: int) -> Frame:
+        page = self._pages[index]
+        with _refusing_damage():
+            check_dimensions(page.imagewidth, page.imagelength)
+            if page.samplesperpixel > _MOST_SAMPLES or page.imagedepth > 1 or np.dtype(page.dtype).kind == "c":
+                raise RefusalError("this TIFF holds a volume, a spectrum or complex numbers; save it as grey or RGB")
+            planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
+            samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+            pixels = _upright(_grey_or_rgb(samples, page), page.tags.valueof(_ORIENTATION_TAG, 1))
+        # The calibration is the first page's; a preview or a pyramid level has another.
+        same_scale = page.shape == self._pages[0].shape
+        return Frame(np.ascontiguousarray(pixels), self._pixel_size if same_scale else None)
+
+    def _check_whole(self) -> None:
+        """tifffile would return the pages that are there, and drop the tags that are not."""
+        layout, content = self._file.tiff, self._content
+        (next_page,) = struct.unpack_from(layout.offsetformat, content, self._file.pages.next_page_offset)
+        promised = (self._file.imagej_metadata or {}).get("images", 1)
+        if next_page or not self._pages or len(self._pages) < promised:
+            raise RefusalError(f"{_TRUNCATED}: pages are missing")
+        for page in self._pages:
+            ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
+            if max(ends + self._tag_ends(page)) > len(content):
+                raise RefusalError(f"{_TRUNCATED}: it ends before its data does")
+
+    def _tag_ends(self, page: TiffPage) -> list[int]:
+        """Where each value that is stored outside the page's table of tags ends."""
+        layout, content = self._file.tiff, self._content
+        (tags,) = struct.unpack_from(layout.tagnoformat, content, page.offset)
+        table = page.offset + layout.tagnosize
+        ends = []
+        for _, kind, count, value in struct.iter_unpack(
+            layout.tagheaderformat, content[table : table + tags * layout.tagsize]
+        ):
+            size = count * struct.calcsize(tifffile.TIFF.DATA_FORMATS.get(kind, ""))
+            if size > layout.tagoffsetthreshold:
+                ends.append(struct.unpack(layout.offsetformat, value)[0] + size)
+        return ends
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (RefusalError, ImportError):
+        raise
+    except Exception as error:  # tifffile and its codecs share no base class of errors
+        raise RefusalError(f"{_TRUNCATED}: {error}") from None
+
+
+def _grey_or_rgb(samples: Array, page: TiffPage) -> Array:
+    """(height, width, samples) as stored, to what a viewer would show."""
+    brightest = 2 ** int(np.max(page.bitspersample)) - 1
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        return _through_palette(samples[..., 0], np.asarray(page.colormap))
+    if brightest < 255:
+        samples, brightest = np.rint(samples * np.float32(255 / brightest)).astype(np.uint8), 255
+    unsigned = samples.dtype.kind == "u"
+    match page.photometric:
+        case PHOTOMETRIC.MINISBLACK | PHOTOMETRIC.RGB:
+            return samples[..., :3] if samples.shape[2] >= 3 else samples[..., 0]
+        case PHOTOMETRIC.MINISWHITE:
+            grey = samples[..., 0]
+            inverted: Array = brightest - grey if unsigned else np.nanmax(grey) - grey.astype(np.float32)
+            return inverted
+        case PHOTOMETRIC.YCBCR if page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
+            return samples  # the JPEG decoder has converted it
+        case PHOTOMETRIC.YCBCR:
+            return cv2.cvtColor(samples[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
+        case PHOTOMETRIC.SEPARATED if unsigned and samples.shape[2] >= 4:
+            light = (brightest - samples).astype(np.float32)
+            rgb: Array = np.rint(light[..., :3] * light[..., 3:4] / brightest).astype(samples.dtype)
+            return rgb
+    space = getattr(page.photometric, "name", page.photometric)
+    raise RefusalError(f"a TIFF in the colour space {space} cannot be read; save it as grey or RGB")
+
+
+def _through_palette(indices: Array, colormap: Array) -> Array:
+    # The standard says 16 bits an entry, but some programs write 8.
+    palette = (colormap.T >> (8 if colormap.max() > 255 else 0)).astype(np.uint8)
+    is_grey = (palette == palette[:, :1]).all()
+    return np.take(palette[:, 0] if is_grey else palette, indices, axis=0)
+
+
+def _upright(pixels: Array, orientation: int) -> Array:
+    """Applies the orientation tag, whose eight values are the turns and mirror images of a rectangle."""
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        pixels = pixels[::-1]
+    return pixels

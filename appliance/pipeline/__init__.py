@@ -1,0 +1,7 @@
+"""The one path from an image to a result, for the command line, the daemon and Python alike."""
+
+from appliance.pipeline.analyser import Analyser, report_again
+from appliance.pipeline.pages import Page, pages_of_bytes, pages_of_file
+from appliance.pipeline.result import Result, Status
+
+__all__ = ["Analyser", "Page", "Result", "Status", "pages_of_bytes", "pages_of_file", "report_again"]

@@ -1,0 +1,96 @@
+"""Runs one assay, method and set of settings on image after image."""
+
+import logging
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from appliance.assays.declaration import Assay, AssaySettings
+from appliance.assays.registry import load_assay
+from appliance.errors import RefusalError, UsageError
+from appliance.imaging.files import printable
+from appliance.imaging.frame import Frame, PixelSize
+from appliance.pipeline.pages import Page, pages_of_bytes, pages_of_file
+from appliance.pipeline.result import Result
+from appliance.vision.network import shipped_network
+
+logger = logging.getLogger(__name__)
+
+
+class Analyser:
+    """Wrong names and settings raise `UsageError` here. After that nothing raises: a result says what went wrong.
+
+    Networks are loaded once a process, so a new analyser for new settings is cheap. Safe to share between threads.
+    """
+
+    def __init__(
+        self,
+        assay: Assay[Any] | str,
+        method: str | None = None,
+        settings: AssaySettings | Mapping[str, object] | None = None,
+        um_per_px: float | None = None,
+    ) -> None:
+        if um_per_px is not None and not 0 < um_per_px < math.inf:
+            raise UsageError(f"the pixel size must be a positive number of micrometres, not {um_per_px}")
+        self.assay = load_assay(assay) if isinstance(assay, str) else assay
+        self.method = self.assay.default_method if method is None else method
+        self.settings: AssaySettings = (
+            settings if isinstance(settings, AssaySettings) else self.assay.parse_settings(settings or {})
+        )
+        self.pixel_size = None if um_per_px is None else PixelSize(um_per_px, "user")
+        declared = self.assay.method(self.method)
+        self._find = declared.find
+        self._networks = {name: shipped_network(name) for name in declared.models}
+
+    def analyse(self, frame: Frame, name: str) -> Result:
+        """A frame that came from no file, and so has no hash."""
+        return self.analyse_page(Page(printable(name), frame))
+
+    def analyse_file(self, path: Path) -> list[Result]:
+        """One result a page; a file that cannot be opened gives one refusal."""
+        return [self.analyse_page(page) for page in pages_of_file(path)]
+
+    def analyse_bytes(self, content: bytes, name: str) -> list[Result]:
+        return [self.analyse_page(page) for page in pages_of_bytes(content, name)]
+
+    def analyse_page(self, page: Page) -> Result:
+        result = Result(
+            image=page.name,
+            status="ok",
+            assay=self.assay.name,
+            method=self.method,
+            settings=self.settings.model_dump(mode="json"),
+            model_sha256={name: network.sha256 for name, network in self._networks.items()},
+            image_sha256=page.sha256,
+            page=page.number,
+            pages=page.of,
+        )
+        if isinstance(page.frame, Exception):
+            return _unanalysed(result, page.frame)
+        started = time.perf_counter()
+        frame = replace(page.frame, pixel_size=self.pixel_size) if self.pixel_size else page.frame
+        try:
+            findings = self._find(frame, self.settings, list(self._networks.values()))
+            report = self.assay.report(findings, self.settings, frame.pixel_size)
+        except Exception as error:
+            return _unanalysed(result, error)
+        seconds = round(time.perf_counter() - started, 6)
+        return replace(result, given_pixel_size=frame.pixel_size, findings=findings, report=report, seconds=seconds)
+
+
+def report_again(result: Result, assay: Assay[Any], settings: AssaySettings) -> Result:
+    """The same findings under other settings, without the pixels. A result with no findings stays as it is."""
+    if result.findings is None:
+        return result
+    report = assay.report(result.findings, settings, result.given_pixel_size)
+    return replace(result, settings=settings.model_dump(mode="json"), report=report)
+
+
+def _unanalysed(result: Result, error: Exception) -> Result:
+    if isinstance(error, RefusalError):
+        return replace(result, status="refused", error=str(error))
+    logger.error("analysing %s failed", result.image, exc_info=error)
+    return replace(result, status="failed", error=f"a fault in Scopeside: {type(error).__name__}: {error}")
