@@ -1,0 +1,65 @@
+"""The hemocytometer assay's declaration."""
+
+from collections.abc import Sequence
+
+from appliance.assays.declaration import Assay, Label, Method, Quantity
+from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.hemocytometer.report import report
+from appliance.assays.hemocytometer.ruling.detect import survey
+from appliance.assays.hemocytometer.settings import HemocytometerSettings
+from appliance.assays.hemocytometer.summary import pool
+from appliance.imaging.frame import Frame
+from appliance.vision.network import Network
+
+
+def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
+    from appliance.assays.hemocytometer.net.detector import find_cells
+
+    return _with_ruling(frame, find_cells(frame, networks[0], settings.dye))
+
+
+def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
+    from appliance.assays.hemocytometer.net.detector import typical_diameter
+
+    # Imported here because its libraries are slow to load and the default method needs none of them.
+    from appliance.assays.hemocytometer.paper.detector import find_cells
+
+    classifier, network = networks
+    diameter = typical_diameter(frame, network)
+    return _with_ruling(frame, [] if diameter is None else find_cells(frame, classifier, diameter))
+
+
+def _with_ruling(frame: Frame, cells: list[FoundObject]) -> Findings:
+    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json())
+
+
+HEMOCYTOMETER = Assay(
+    name="hemocytometer",
+    title="Cell count",
+    settings=HemocytometerSettings,
+    labels=(Label("live", "#00c853"), Label("dead", "#ff3d71"), Label("cell", "#00b8ff"), Label("debris", "#9e9e9e")),
+    quantities=(
+        Quantity("cells_per_ml", "Concentration", "scientific", "cells/mL", interval=True, headline=True),
+        Quantity("viability", "Viability", "share", interval=True, headline=True),
+        Quantity("count", "Cells counted", "count", headline=True),
+        Quantity("live", "Live", "count"),
+        Quantity("dead", "Dead", "count"),
+        Quantity("live_cells_per_ml", "Live concentration", "scientific", "cells/mL", interval=True),
+        Quantity("area_mm2", "Counted area", "decimal", "mm²"),
+        Quantity("counted_in", "Counted in", "text"),
+        Quantity("diameter_um", "Mean diameter", "decimal", "µm"),
+        Quantity("diameter_px", "Mean diameter in pixels", "decimal", "px"),
+        Quantity("in_clumps", "In clumps", "share"),
+    ),
+    methods={
+        "net": Method("A small network that finds cells of any size.", ("hemocytometer-net",), _find_with_network),
+        "paper": Method(
+            "Özkan's pipeline: edge density, a sliding window, HOG and an SVM.",
+            ("hemocytometer-paper", "hemocytometer-net"),
+            _find_as_published,
+        ),
+    },
+    report=report,
+    pool=pool,
+    required_settings={"chamber": "improved-neubauer", "dilution": 2},
+)

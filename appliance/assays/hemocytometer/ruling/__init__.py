@@ -1,0 +1,1 @@
+"""Finding a chamber's ruling in a picture, and reading the scale from it."""
