@@ -1,13 +1,12 @@
 """A folder of labelled images: images/, index.csv and, where there are boxes, objects.csv."""
 
-import csv
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from appliance.errors import UsageError
+from appliance.evaluation.table import Row, read_rows
 from appliance.imaging.frame import Array
 
 
@@ -24,29 +23,52 @@ class LabelledImage:
 
 
 def read_dataset(folder: Path, split: str | None = None) -> list[LabelledImage]:
-    has_boxes = (folder / "objects.csv").exists()
-    objects = defaultdict(list)
-    for row in _rows(folder / "objects.csv") if has_boxes else []:
-        objects[row["image"]].append(row)
-    images = []
-    for row in _rows(folder / "index.csv"):
-        rows = objects[row["image"]]
-        boxes = np.array([[float(each[key]) for key in ("x", "y", "width", "height")] for each in rows])
-        images.append(
-            LabelledImage(
-                path=folder / "images" / row["image"],
-                split=row.get("split", ""),
-                group=row.get("group", ""),
-                um_per_px=float(row["um_per_px"]) if row.get("um_per_px") else None,
-                boxes=boxes.reshape(-1, 4) if has_boxes else None,
-                labels=[each["label"] for each in rows],
-            )
-        )
-    return [image for image in images if split in (None, image.split)]
+    """The images of one split, or with None all of them. Splits and labels are put in lower case."""
+    index = _read_index(folder / "index.csv")
+    objects = _read_objects(folder / "objects.csv", index) if (folder / "objects.csv").exists() else {}
+    chosen = [row for row in index.values() if split is None or row.text("split").lower() == split.lower()]
+    if not chosen:
+        splits = sorted({row.text("split").lower() for row in index.values()} - {""})
+        raise UsageError(f"{folder} has no image in the split {split!r}; choose from {', '.join([*splits, 'all'])}")
+    return [_labelled_image(folder, row, objects.get(row.text("image"))) for row in chosen]
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
+def _labelled_image(folder: Path, row: Row, objects: list[Row] | None) -> LabelledImage:
+    path = folder / "images" / row.text("image")
     if not path.is_file():
-        raise UsageError(f"{path} is missing")
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
+        raise row.error(f"there is no file {row.text('image')!r} in images/")
+    return LabelledImage(
+        path=path,
+        split=row.text("split").lower(),
+        group=row.text("group"),
+        um_per_px=row.number("um_per_px", positive=True) if row.text("um_per_px") else None,
+        boxes=None if objects is None else np.array([_box(each) for each in objects]).reshape(-1, 4),
+        labels=[each.text("label").lower() for each in objects or []],
+    )
+
+
+def _read_index(path: Path) -> dict[str, Row]:
+    index: dict[str, Row] = {}
+    for row in read_rows(path, ["image"]):
+        name = row.text("image")
+        if name in index:
+            raise row.error(f"{name} is listed twice")
+        index[name] = row
+    if not index:
+        raise UsageError(f"{path} lists no image")
+    return index
+
+
+def _read_objects(path: Path, index: dict[str, Row]) -> dict[str, list[Row]]:
+    objects: dict[str, list[Row]] = {name: [] for name in index}
+    for row in read_rows(path, ["image", "x", "y", "width", "height", "label"]):
+        if row.text("image") not in objects:  # else a misspelt name would turn true finds into false ones
+            raise row.error(f"{row.text('image')!r} is not in index.csv")
+        if not row.text("label"):
+            raise row.error("the label is missing")
+        objects[row.text("image")].append(row)
+    return objects
+
+
+def _box(row: Row) -> list[float]:
+    return [row.number("x"), row.number("y"), row.number("width", positive=True), row.number("height", positive=True)]

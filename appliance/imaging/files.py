@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from appliance.errors import RefusalError
+from appliance.errors import RefusalError, UsageError
 from appliance.imaging.limits import check_file_size
+
+OVERLAY_SUFFIX = ".overlay.jpg"
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini"}
 
@@ -17,8 +19,8 @@ def printable(name: str | Path) -> str:
 
 
 def is_ignored(name: str) -> bool:
-    """Whether a folder's entry is hidden, or was left there by an operating system."""
-    return name.startswith(".") or name.lower() in _SYSTEM_FILES
+    """Whether a folder's entry is hidden, was left there by an operating system, or is an overlay of ours."""
+    return name.startswith(".") or name.lower() in _SYSTEM_FILES or name.endswith(OVERLAY_SUFFIX)
 
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
@@ -27,6 +29,8 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if path.is_dir():
             entries = [each for each in path.iterdir() if not is_ignored(each.name) and not each.is_dir()]
+            if not entries:
+                raise UsageError(f"the folder {printable(path)} holds no files; its subfolders are not searched")
             files += sorted(entries, key=_natural_order)
         else:
             files.append(path)

@@ -17,6 +17,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Frame
 from appliance.imaging.limits import check_dimensions
 
+_JPEG_END = b"\xff\xd9"
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
 
 
@@ -39,11 +40,15 @@ class Photo:
     def __init__(self, content: bytes, photo_format: PhotoFormat) -> None:
         self._content = content
         self._damage = f"the {photo_format.name} file is truncated or damaged"
+        stream = io.BytesIO(content)
         try:
-            header = photo_format.read_header(io.BytesIO(content))
+            header = photo_format.read_header(stream)
         except (OSError, SyntaxError, ValueError):  # Pillow's word for a bad header is SyntaxError
             raise RefusalError(self._damage) from None
         check_dimensions(*header.size)
+        # A copy that stopped half-way may leave zeros, which would decode without complaint.
+        if photo_format.name == "JPEG" and content.rfind(_JPEG_END, stream.tell()) < 0:
+            raise RefusalError(self._damage)
         self.pages = 1
         self.channels, self.bits = len(header.getbands()), 8
         # Pillow's modes say what it would decode to, so the stored depths come from the header's bytes.

@@ -56,7 +56,7 @@ class Tiff:
     def _check_whole(self) -> None:
         """tifffile would return the pages that are there, and drop the tags that are not."""
         layout, content = self._file.tiff, self._content
-        (next_page,) = struct.unpack_from(layout.offsetformat, content, self._file.pages.next_page_offset)
+        (next_page,) = struct.unpack_from(layout.offsetformat, content, self._file.pages.next_page_offset or 0)
         promised = (self._file.imagej_metadata or {}).get("images", 1)
         if next_page or not self._pages or len(self._pages) < promised:
             raise RefusalError(f"{_TRUNCATED}: pages are missing")

@@ -1,0 +1,49 @@
+"""`scopeside inspect`: what is in a file, and whether it can be read."""
+
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from appliance.cli.options import JsonOption, PathsArgument
+from appliance.cli.terminal import print_json, print_table
+from appliance.errors import RefusalError
+
+_FACTS = ("width", "height", "channels", "bits", "pages", "um_per_px")
+
+
+def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
+    """Show each file's size, depth, pages and pixel size."""
+    from appliance.imaging.files import list_files
+
+    descriptions = []
+    for path in list_files(paths):
+        descriptions.append(_describe(path))
+        if as_json:
+            print_json(descriptions[-1])
+    if not as_json:
+        rows = (
+            [each["image"], *("-" if each[key] is None else f"{each[key]:g}" for key in _FACTS), each["error"] or "ok"]
+            for each in descriptions
+        )
+        headers = ["Image", "Width", "Height", "Channels", "Bits", "Pages", "\N{MICRO SIGN}m/px", "Status"]
+        print_table(headers, rows, numeric=range(1, 7))
+    raise typer.Exit(0 if all(each["status"] == "ok" for each in descriptions) else 1)
+
+
+def _describe(path: Path) -> dict[str, Any]:
+    """Decodes every page, so that `ok` means that `analyze` can read the file."""
+    from appliance.imaging.files import printable, read_content
+    from appliance.imaging.reading import open_image
+
+    description = {"image": printable(path.name), "status": "ok", "error": None, **dict.fromkeys(_FACTS)}
+    try:
+        image = open_image(read_content(path))
+        first = image.frame(0)
+        for index in range(1, image.pages):
+            image.frame(index)
+    except RefusalError as refusal:
+        return description | {"status": "refused", "error": str(refusal)}
+    um_per_px = first.pixel_size.um_per_px if first.pixel_size else None
+    facts = first.width, first.height, image.channels, image.bits, image.pages, um_per_px
+    return description | dict(zip(_FACTS, facts, strict=True))

@@ -1,0 +1,47 @@
+"""The commands, and how their errors reach a person."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from appliance import __version__
+from appliance.cli.analyze import analyze
+from appliance.cli.evaluate import evaluate
+from appliance.cli.inspect import inspect
+from appliance.cli.models import models
+from appliance.errors import ScopesideError, UsageError
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # as under `| head`; Typer ends quietly
+            raise
+        except (ScopesideError, OSError) as error:
+            print(f"scopeside: {error}", file=sys.stderr)
+            raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"scopeside {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def scopeside(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Microscope assays on a small computer beside the microscope."""
+
+
+for command in (analyze, inspect, evaluate, models):
+    app.command()(command)

@@ -1,0 +1,55 @@
+"""The table that `analyze` prints, with the causes of what is missing from it underneath."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from appliance.assays.declaration import Assay, Quantity
+from appliance.assays.findings import Summary, Value
+from appliance.cli.terminal import print_table
+from appliance.imaging.files import printable
+from appliance.pipeline import Result
+
+_NUMBER_FORMATS = {"count": "{:.0f}", "share": "{:.1%}", "scientific": "{:.2e}", "decimal": "{:.3g}", "text": "{}"}
+_WITHHELD = "-"
+
+
+class ResultTable:
+    """Keeps text alone, so that a long batch does not fill the memory with objects."""
+
+    def __init__(self, assay: Assay[Any], files: Sequence[Path]) -> None:
+        self._quantities = [each for each in assay.quantities if each.headline or each.kind == "count"]
+        self._uses_of_name = Counter(file.name for file in set(files))
+        self._rows: list[list[str]] = []
+        self._images_by_note: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, path: Path, result: Result) -> None:
+        name = printable(path) if self._uses_of_name[path.name] > 1 else result.image
+        if result.pages > 1:
+            name += f" page {result.page}"
+        size = result.pixel_size
+        scale = f"{size.um_per_px:.4g} ({size.source})" if size else _WITHHELD
+        self._rows.append([name, result.status, *(_cell(each, result.summary) for each in self._quantities), scale])
+        for note in [f"Not analysed: {result.error}"] if result.error else result.warnings:
+            self._images_by_note[note].append(name)
+
+    def print(self) -> None:
+        headers = ["Image", "Status", *map(_header, self._quantities), "\N{MICRO SIGN}m/px"]
+        print_table(headers, self._rows, numeric=range(2, len(headers)))
+        for note, images in self._images_by_note.items():
+            where = "every image" if len(images) == len(self._rows) > 1 else ", ".join(images)
+            print(f"\n{note}\n  in {where}")
+
+
+def _header(quantity: Quantity) -> str:
+    unit = f", {quantity.unit}" if quantity.unit and quantity.kind != "share" else ""
+    return quantity.title + unit + (" (95% interval)" if quantity.interval else "")
+
+
+def _cell(quantity: Quantity, summary: Summary) -> str:
+    def shown(value: Value) -> str:
+        return _WITHHELD if value is None else _NUMBER_FORMATS[quantity.kind].format(value)
+
+    value, low, high = (summary.get(quantity.key + suffix) for suffix in ("", "_low", "_high"))
+    return shown(value) if value is None or not quantity.interval else f"{shown(value)} ({shown(low)} to {shown(high)})"

@@ -1,0 +1,82 @@
+"""The files that `analyze --out` and `--masks` write."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from appliance.assays.declaration import Assay
+from appliance.errors import UsageError
+from appliance.exports.fields_csv import ENCODING, FieldsCsv
+from appliance.exports.masks import id_mask
+from appliance.exports.overlay import draw_overlay
+from appliance.imaging.files import OVERLAY_SUFFIX, printable
+from appliance.imaging.frame import Array, Frame
+from appliance.pipeline import Page, Result
+
+_LONGEST_STEM = 225  # bytes; file systems allow 255 for the whole name
+
+
+class Outputs(ExitStack):
+    """No output replaces another of the same run, nor anything in a folder that holds an input.
+
+    A name that is taken gets a number instead, `a~2.png`, and a line in `notes`.
+    """
+
+    def __init__(self, assay: Assay[Any], inputs: Sequence[Path], *, out: Path | None, masks: Path | None) -> None:
+        super().__init__()
+        self._labels, self._out, self._masks = assay.labels, out, masks
+        self._taken: set[str] = set()
+        self.notes: list[str] = []
+        for folder in filter(None, (out, masks)):
+            self._prepare(folder, inputs)
+        self._table = None
+        if out:
+            path = self._claim(out, "results", ".csv", "the table")
+            self._table = FieldsCsv(self.enter_context(path.open("w", encoding=ENCODING, newline="")), assay)
+
+    def write(self, source: Path, page: Page, result: Result) -> dict[str, str]:
+        """Returns the paths of the pictures written, under `overlay`, `mask` and `parts`."""
+        pictures: list[tuple[str, Path, str, Array]] = []
+        if self._out and result.findings and isinstance(page.frame, Frame):
+            overlay = draw_overlay(page.frame, result.objects, result.guides, self._labels)
+            pictures.append(("overlay", self._out, OVERLAY_SUFFIX, cv2.cvtColor(overlay, cv2.COLOR_RGB2BGR)))
+        if self._masks and result.findings:
+            pictures.append(("mask", self._masks, ".png", id_mask(result.findings)))
+            if result.findings.parts_mask is not None:
+                pictures.append(("parts", self._masks, ".parts.png", result.findings.parts_mask))
+        stem = printable(source.stem).encode()[:_LONGEST_STEM].decode(errors="ignore")
+        stem += f".page{result.page}" if result.pages > 1 else ""
+        written = {}
+        for kind, folder, suffix, pixels in pictures:
+            path = self._claim(folder, stem, suffix, f"the {kind} of {printable(source)}")
+            path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+            written[kind] = printable(path)
+        if self._table:
+            self._table.write(result, path=printable(source), overlay=written.get("overlay", ""))
+        return written
+
+    def _prepare(self, folder: Path, inputs: Sequence[Path]) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"the folder {printable(folder)} cannot be made: {error.strerror}") from None
+        parents = {parent for path in inputs if path.is_file() for parent in (path.parent, path.resolve().parent)}
+        if any(folder.samefile(parent) for parent in parents):
+            self._taken.update(_identity(folder, entry.name) for entry in folder.iterdir())
+
+    def _claim(self, folder: Path, stem: str, suffix: str, what: str) -> Path:
+        names = chain([stem + suffix], (f"{stem}~{number}{suffix}" for number in count(2)))
+        name = next(name for name in names if _identity(folder, name) not in self._taken)
+        self._taken.add(_identity(folder, name))
+        if name != stem + suffix:
+            self.notes.append(f"{stem}{suffix} was taken, so {what} is {printable(folder / name)}")
+        return folder / name
+
+
+def _identity(folder: Path, name: str) -> str:
+    """USB sticks and Windows shares do not tell A.png from a.png."""
+    return str(folder.resolve() / name.casefold())
