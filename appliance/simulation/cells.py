@@ -31,7 +31,7 @@ class CellLook:
 
 LIVE = CellLook()
 STAINED = CellLook(body=(-1.0, -0.8, -0.3), spot=0.0, rim=-0.25, halo=0.02, grain=0.15, roughness=0.04)
-DEBRIS = CellLook(body=(-0.6, -0.6, -0.45), spot=0.0, rim=-0.2, halo=0.0, grain=0.3, elongation=0.4, roughness=0.2)
+DEBRIS = CellLook(body=(-0.6, -0.6, -0.45), spot=0.0, rim=-0.2, halo=0.0, grain=0.3, elongation=0.4, roughness=0.11)
 
 
 def cell_contrast(look: CellLook, diameter: float, offset: tuple[float, float], rng: np.random.Generator) -> Array:

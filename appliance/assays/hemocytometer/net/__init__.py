@@ -1,0 +1,1 @@
+"""The default method: a network that marks cell centres."""

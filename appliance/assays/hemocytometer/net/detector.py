@@ -1,0 +1,38 @@
+"""Finds the cells and debris of a field, at whatever size they have."""
+
+from typing import Literal
+
+import numpy as np
+
+from appliance.assays.findings import FoundObject
+from appliance.assays.hemocytometer.net.dye import shows_dye
+from appliance.assays.hemocytometer.net.maps import without_doubles
+from appliance.assays.hemocytometer.net.scale import best_view
+from appliance.imaging.frame import Frame
+from appliance.vision.network import Network
+
+LEAST_SCORE = 0.5
+
+
+def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> list[FoundObject]:
+    view = best_view(frame, network)
+    spots = without_doubles(view.spots[view.spots.scores >= LEAST_SCORE])
+    spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
+    dyed = shows_dye(view, spots[~spots.is_debris]) if dye == "auto" else dye == "yes"
+    labels = np.where(spots.is_debris, "debris", np.where(spots.dead > 0.5, "dead", "live") if dyed else "cell")
+    # A cell that may be either live or dead is as doubtful as one that may not be there.
+    scores = np.where(dyed & ~spots.is_debris, np.minimum(spots.scores, 0.5 + abs(spots.dead - 0.5)), spots.scores)
+    corners = (spots.centres - spots.diameters[:, None] / 2).round(1)
+    rows = zip(
+        corners.tolist(), spots.diameters.round(1).tolist(), labels.tolist(), scores.round(3).tolist(), strict=True
+    )
+    return [
+        FoundObject(number, x, y, diameter, diameter, label, score, counted=label != "debris")
+        for number, ((x, y), diameter, label, score) in enumerate(rows, start=1)
+    ]
+
+
+def typical_diameter(frame: Frame, network: Network) -> float | None:
+    """The median cell's diameter in the frame's pixels, or None where there is no cell."""
+    view = best_view(frame, network)
+    return view.typical_diameter if (view.spots.scores[~view.spots.is_debris] >= LEAST_SCORE).any() else None

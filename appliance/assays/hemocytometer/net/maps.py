@@ -1,0 +1,94 @@
+"""Runs the network at one scale and reads objects off its maps."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.clumps import close_pairs
+from appliance.vision.flatten import BACKGROUND, network_input
+from appliance.vision.network import Network
+from appliance.vision.tiling import tiles
+
+WORKING_DIAMETER = 11.0  # pixels across a typical cell, as the network likes it best
+STRIDE = 2  # input pixels to a map's pixel
+CELL, DEBRIS, LOG_DIAMETER, DEAD = range(4)  # the maps; all but the diameter are logits
+
+_PADDING = 8  # the network was taught that a picture's edge is followed by blank background
+_TILE, _TILE_OVERLAP = 1024, 64
+_SAME_OBJECT = 0.5  # centres closer than this many diameters
+
+
+@dataclass(frozen=True)
+class Spots:
+    """Objects as columns. `dead` is the probability that a cell has taken up the dye."""
+
+    centres: Array
+    diameters: Array
+    scores: Array
+    dead: Array
+    is_debris: Array
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, which: Array) -> "Spots":
+        return Spots(*(column[which] for column in vars(self).values()))
+
+    def scaled(self, x: float, y: float) -> "Spots":
+        return Spots(self.centres * (x, y), self.diameters * (x + y) / 2, self.scores, self.dead, self.is_debris)
+
+
+def find_spots(flat: Array, network: Network, least_score: float) -> Spots:
+    """The cells and debris of a flattened picture, in its own pixels."""
+    height, width = flat.shape[:2]
+    bottom, right = (_PADDING + -(side + 2 * _PADDING) % 16 for side in (height, width))
+    padded = cv2.copyMakeBorder(flat, _PADDING, bottom, _PADDING, right, cv2.BORDER_CONSTANT, value=(BACKGROUND,) * 3)
+    found = []
+    for tile in tiles(padded.shape[0], padded.shape[1], _TILE, _TILE_OVERLAP):
+        maps = network(network_input(padded[tile.rows, tile.columns])[None])[0][0]
+        for kind in (CELL, DEBRIS):
+            peaks = _peaks(maps, kind, least_score)
+            peaks[:, :2] += (tile.columns.start, tile.rows.start)
+            found.append(peaks[tile.owns(peaks[:, 0], peaks[:, 1])])
+    table = np.concatenate(found)
+    centres = np.clip(table[:, :2] - _PADDING, 0.25, (width - 0.25, height - 0.25))
+    return Spots(centres, table[:, 2], table[:, 3], table[:, 4], table[:, 5] == DEBRIS)
+
+
+def without_doubles(spots: Spots) -> Spots:
+    """Of two marks on one object keep the cell, and of two cells the surer."""
+    if len(spots) < 2:
+        return spots
+    first, second = close_pairs(spots.centres, _SAME_OBJECT * float(spots.diameters.max()))
+    distance = np.hypot(*(spots.centres[first] - spots.centres[second]).T)
+    same = distance < _SAME_OBJECT * (spots.diameters[first] + spots.diameters[second]) / 2
+    rank = spots.scores - spots.is_debris
+    keep = np.ones(len(spots), bool)
+    keep[np.where(rank[first] < rank[second], first, second)[same]] = False
+    return spots[keep]
+
+
+def _peaks(maps: Array, kind: int, least_score: float) -> Array:
+    """Rows of x, y, diameter, score, dead, kind."""
+    logits = maps[kind]
+    inner = logits[1:-1, 1:-1] > np.log(least_score / (1 - least_score))
+    rows, columns = np.divmod(np.flatnonzero(inner), inner.shape[1])
+    down, across = np.divmod(np.arange(9), 3)
+    rows, columns = rows[:, None] + down, columns[:, None] + across
+    around = logits[rows, columns]
+    highest = around.argmax(axis=1) == 4
+    rows, columns, heat = rows[highest], columns[highest], _probability(around[highest])
+    weights = heat**2 / (heat**2).sum(axis=1, keepdims=True)
+    x, y, log_diameter, dead = (
+        (values * weights).sum(axis=1)
+        for values in (columns + 0.5, rows + 0.5, maps[LOG_DIAMETER, rows, columns], maps[DEAD, rows, columns])
+    )
+    diameter = WORKING_DIAMETER * np.exp(log_diameter)
+    return np.column_stack([STRIDE * x, STRIDE * y, diameter, heat[:, 4], _probability(dead), np.full(len(x), kind)])
+
+
+def _probability(logits: Array) -> Array:
+    probability: Array = 0.5 + 0.5 * np.tanh(logits / 2)
+    return probability

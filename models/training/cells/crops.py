@@ -1,0 +1,121 @@
+"""Cuts a turned, scaled and degraded crop from a scene, with the maps that the network should give for it."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from appliance.assays.hemocytometer.net.maps import CELL, DEAD, DEBRIS, LOG_DIAMETER, STRIDE, WORKING_DIAMETER
+from appliance.imaging.frame import Array
+from appliance.vision.flatten import BACKGROUND, network_input
+from models.training.cells.scene import UNKNOWN, Scene
+
+SIDE = 96
+MAP_SIDE = SIDE // STRIDE
+_MAP_CENTRES = (np.arange(MAP_SIDE, dtype=np.float32) + 0.5) * STRIDE
+_NOISE = np.random.default_rng(0).standard_normal((4 * SIDE, 4 * SIDE, 3), np.float32)
+
+
+def training_crop(scene: Scene, rng: Generator) -> tuple[Array, Array, Array]:
+    """The network's input, its target maps, and the weight of each of their pixels."""
+    zoom = _diameter(rng) / scene.typical_diameter
+    move = _placement(scene, zoom, rng)
+    source = scene.at_zoom(zoom)
+    image = _warp(source, move, scene, SIDE, cv2.INTER_LINEAR, BACKGROUND)
+    targets, weights = np.zeros((2, 4, MAP_SIDE, MAP_SIDE), np.float32)
+    weights[CELL, 2:-2, 2:-2] = 1  # cells cut by the crop's own edge say nothing
+    if scene.ignored is not None:
+        weights[CELL] *= 1 - _warp(scene.ignored, move / STRIDE, scene, MAP_SIDE, cv2.INTER_NEAREST, 0)
+    # Real debris has no labels. A faint pull towards none keeps the map quiet on clean glass.
+    weights[DEBRIS] = weights[CELL] * (0.02 if scene.debris is None else 0.5)
+
+    for kind, things in ((CELL, scene.cells), (DEBRIS, scene.debris)):
+        if things is not None and len(things):
+            _mark(targets, weights, kind, things[:, :2] @ move[:, :2].T + move[:, 2], things[:, 2] * zoom, things)
+    # Crowded made-up scenes hold most of the cells, and would drown the real ones' finer points.
+    crowd = float(np.count_nonzero(targets[CELL] > 0.25)) / MAP_SIDE**2
+    weights *= (1.3 if scene.debris is None else 0.8) / np.sqrt(1 + 25 * crowd)
+    return network_input(_degrade(image, rng)), targets, weights
+
+
+def _diameter(rng: Generator) -> float:
+    """Mostly the working diameter; else far from it, where the network must still say how far."""
+    chance = rng.random()
+    low, high = (3, 8.5) if chance < 0.15 else (15, 36) if chance < 0.23 else (0, 0)
+    return float(np.exp(rng.uniform(np.log(low), np.log(high)) if low else rng.normal(np.log(WORKING_DIAMETER), 0.14)))
+
+
+def _placement(scene: Scene, zoom: float, rng: Generator) -> Array:
+    """The affine map from the scene's coordinates to the crop's."""
+    size, chance = np.array(scene.flat.shape[1::-1]), rng.random()
+    places = scene.cells[:, :2] if chance < 0.62 else scene.lures if chance < 0.9 else ()
+    middle = places[rng.integers(len(places))] if len(places) else rng.uniform(0, size)
+    middle = middle + rng.uniform(-0.36, 0.36, 2) * SIDE / zoom
+    margin = np.minimum(0.36 * SIDE / zoom, size / 2)
+    middle = np.clip(middle, margin, size - margin)
+    turn = rng.uniform(0, 2 * np.pi) if rng.random() < 0.4 else rng.integers(4) * np.pi / 2
+    stretch = np.exp(rng.normal(0, 0.04))
+    linear = zoom * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    linear = linear * (stretch * rng.choice([-1, 1]), 1 / stretch)
+    return np.column_stack([linear, SIDE / 2 - linear @ middle])
+
+
+def _warp(source: Array, move: Array, scene: Scene, side: int, interpolation: int, outside: int) -> Array:
+    linear = move[:, :2] * (np.array(scene.flat.shape[1::-1]) / source.shape[1::-1])
+    # OpenCV counts from the first pixel's centre, scenes from its corner.
+    shift = move[:, 2] + linear.sum(axis=1) / 2 - 0.5
+    return cv2.warpAffine(
+        source, np.column_stack([linear, shift]), (side, side), flags=interpolation, borderValue=(outside,) * 3
+    )
+
+
+def _mark(targets: Array, weights: Array, kind: int, centres: Array, diameters: Array, things: Array) -> None:
+    near = ((centres > -4) & (centres < SIDE + 4)).all(axis=1)
+    if not near.any():
+        return
+    centres, diameters, things = centres[near].astype(np.float32), diameters[near].astype(np.float32), things[near]
+    spread = np.clip(0.19 * diameters, 1.5, 5)[:, None]
+    across, down = (np.exp(-0.5 * np.square((_MAP_CENTRES - centres[:, axis, None]) / spread)) for axis in (0, 1))
+    # Raised and clipped, so that the nearest map pixel reaches 1 wherever the centre falls.
+    bumps = down[:, :, None] * across[:, None, :]
+    owner, heat = bumps.argmax(axis=0), np.minimum(1.25 * bumps.max(axis=0), 1)
+    targets[kind] = heat
+    core = heat > 0.25
+    owner = owner[core]
+    each = heat[core] / spread[owner, 0] ** 2  # about the same sum for a small cell as for a large one
+    weights[kind][core] = np.clip(4.4 / spread[owner, 0] ** 2, 0.4, 1) * (1.5 if kind == CELL else 0.5)
+    targets[LOG_DIAMETER][core] = np.log(diameters[owner] / WORKING_DIAMETER)
+    if kind == CELL:
+        dead, size_weight = things[owner, 3], things[owner, 4]
+        targets[DEAD][core] = dead == 1
+        weights[DEAD][core] = each * (dead != UNKNOWN) * (diameters[owner] > 6)
+        weights[LOG_DIAMETER][core] = each * size_weight
+        weights[DEBRIS][core] = 0.5
+    else:
+        weights[LOG_DIAMETER][core] = 0.3 * each
+
+
+def _degrade(image: Array, rng: Generator) -> Array:
+    contrast = image.astype(np.float32) - BACKGROUND
+    grey = np.tile(np.float32([0.299, 0.587, 0.114]), (3, 1))
+    chance = rng.random()
+    saturation = 0 if chance < 0.15 else 1 if chance < 0.5 else rng.uniform(0.4, 1.6)
+    mix = grey + saturation * (np.eye(3) - grey)
+    if saturation and rng.random() < 0.5:
+        mix = mix * np.exp(rng.normal(0, 0.12, (3, 1))) + rng.normal(0, 0.04, (3, 3))
+    if rng.random() < 0.02:  # a colour filter leaves a channel empty
+        mix[rng.choice([0, 2])] *= 0.1
+    contrast = cv2.transform(contrast, mix * np.exp(rng.normal(-0.06, 0.26)))
+    chance = rng.random()
+    if chance < 0.22:
+        contrast = cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.4, 1.1))
+    elif chance < 0.36:
+        contrast += rng.uniform(0.3, 1.2) * (contrast - cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.8, 2)))
+    if rng.random() < 0.55:
+        top, left = rng.integers(3 * SIDE, size=2)
+        noise = _NOISE[top : top + SIDE, left : left + SIDE, : 1 if not saturation or rng.random() < 0.5 else 3]
+        contrast += noise * np.float32(np.exp(rng.uniform(-0.7, 1.6)))
+    image = (contrast + np.float32(BACKGROUND + 0.5 + rng.normal(0, 1.5))).clip(0, 255).astype(np.uint8)
+    if rng.random() < 0.12:
+        _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 95))])
+        image = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+    return image
