@@ -29,6 +29,6 @@ def id_mask(findings: Findings) -> Array:
 
 def _span(start: float, length: float, limit: int) -> tuple[slice, Array]:
     """The pixels that a box covers along one axis, and how many radii each is from its middle."""
-    first, last = (min(max(edge, 0), limit) for edge in (math.floor(start), math.ceil(start + length)))
+    first, last = (min(max(edge, 0), limit) for edge in (math.floor(start), math.floor(start + length) + 1))
     radius = max(length / 2, 1)  # so that the smallest object still holds a pixel
     return slice(first, last), (np.arange(first, last) + 0.5 - start - length / 2) / radius

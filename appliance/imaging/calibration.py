@@ -3,7 +3,7 @@
 import math
 from xml.etree import ElementTree
 
-from tifffile import RESUNIT, TiffFile
+from tifffile import RESUNIT, TiffFile, TiffPage
 
 from appliance.imaging.frame import PixelSize
 
@@ -24,18 +24,30 @@ _UM_PER_UNIT = {
     "in": _UM_PER_INCH,
     "inch": _UM_PER_INCH,
 }
-_UM_PER_TAG_UNIT = {RESUNIT.INCH: _UM_PER_INCH, RESUNIT.CENTIMETER: 1e4, RESUNIT.MILLIMETER: 1e3, RESUNIT.MICROMETER: 1}
+_UM_PER_TAG_UNIT: dict[int, float] = {
+    RESUNIT.INCH: _UM_PER_INCH,
+    RESUNIT.CENTIMETER: 1e4,
+    RESUNIT.MILLIMETER: 1e3,
+    RESUNIT.MICROMETER: 1,
+}
 # Up to this, every resolution is taken for a print setting: a pixel of 20 µm would hold a whole cell.
 _FINEST_PRINT_DPI = 1270
 _PRINTER_AND_SCANNER_DPI = (1440, 1600, 2000, 2400, 2880, 3200, 3600, 4000, 4800, 5760, 6400, 7200, 9600)
 
 
-def tiff_pixel_size(file: TiffFile) -> PixelSize | None:
-    """From OME's PhysicalSize, else from the resolution tags. Pixels that are not square have no one size."""
-    across, down = _ome_sizes(file.ome_metadata) or _resolution_sizes(file)
-    if not (0 < across < math.inf and math.isclose(across, down, rel_tol=0.01)) or _is_print_setting(across):
-        return None
-    return PixelSize(across, "file")
+class TiffCalibration:
+    """From OME's PhysicalSize, else from a page's resolution tags."""
+
+    def __init__(self, file: TiffFile) -> None:
+        self._ome_sizes = _ome_sizes(file.ome_metadata)
+        self._imagej_unit = (file.imagej_metadata or {}).get("unit")
+
+    def pixel_size(self, page: TiffPage) -> PixelSize | None:
+        """Pixels that are not square have no one size."""
+        across, down = self._ome_sizes or _resolution_sizes(page, self._imagej_unit)
+        if not (0 < across < math.inf and math.isclose(across, down, rel_tol=0.01)) or _is_print_setting(across):
+            return None
+        return PixelSize(across, "file")
 
 
 def _ome_sizes(xml: str | None) -> tuple[float, float] | None:
@@ -57,11 +69,9 @@ def _ome_size(pixels: ElementTree.Element, axis: str) -> float:
     return float(pixels.attrib[f"PhysicalSize{axis}"]) * _UM_PER_UNIT.get(unit.lower(), math.nan)
 
 
-def _resolution_sizes(file: TiffFile) -> tuple[float, float]:
-    page = file.pages.first
-    imagej_unit = (file.imagej_metadata or {}).get("unit")
+def _resolution_sizes(page: TiffPage, imagej_unit: object) -> tuple[float, float]:
     if imagej_unit is None:
-        um_per_unit = _UM_PER_TAG_UNIT.get(RESUNIT(page.resolutionunit), math.nan)
+        um_per_unit = _UM_PER_TAG_UNIT.get(page.resolutionunit, math.nan)
     else:
         um_per_unit = _UM_PER_UNIT.get(str(imagej_unit).lower(), math.nan)
     fractions = (page.tags.valueof(tag, (0, 1)) for tag in ("XResolution", "YResolution"))

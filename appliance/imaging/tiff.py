@@ -13,7 +13,7 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffPage
 
 from appliance.errors import RefusalError
-from appliance.imaging.calibration import tiff_pixel_size
+from appliance.imaging.calibration import TiffCalibration
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.limits import MOST_PAGES, check_dimensions
 
@@ -38,7 +38,7 @@ class Tiff:
             first = self._pages[0]
             self.channels, self.bits = int(first.samplesperpixel), int(np.max(first.bitspersample))
             self.pages = len(self._pages)
-            self._pixel_size = tiff_pixel_size(self._file)
+            self._calibration = TiffCalibration(self._file)
 
     def frame(self, index: int) -> Frame:
         page = self._pages[index]
@@ -49,9 +49,9 @@ class Tiff:
             planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
             samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
             pixels = _upright(_grey_or_rgb(samples, page), page.tags.valueof(_ORIENTATION_TAG, 1))
-        # The calibration is the first page's; a preview or a pyramid level has another.
-        same_scale = page.shape == self._pages[0].shape
-        return Frame(np.ascontiguousarray(pixels), self._pixel_size if same_scale else None)
+            # A preview or a pyramid's level has another scale than the one that the metadata states.
+            full_size = page.shape == self._pages[0].shape
+            return Frame(np.ascontiguousarray(pixels), self._calibration.pixel_size(page) if full_size else None)
 
     def _check_whole(self) -> None:
         """tifffile would return the pages that are there, and drop the tags that are not."""

@@ -1,7 +1,6 @@
 """Runs one assay, method and set of settings on image after image."""
 
 import logging
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -33,8 +32,8 @@ class Analyser:
         settings: AssaySettings | Mapping[str, object] | None = None,
         um_per_px: float | None = None,
     ) -> None:
-        if um_per_px is not None and not 0 < um_per_px < math.inf:
-            raise UsageError(f"the pixel size must be a positive number of micrometres, not {um_per_px}")
+        if um_per_px is not None and not 0.001 <= um_per_px <= 1000:
+            raise UsageError(f"the pixel size must be from 0.001 to 1000 micrometres, not {um_per_px}")
         self.assay = load_assay(assay) if isinstance(assay, str) else assay
         self.method = self.assay.default_method if method is None else method
         self.settings: AssaySettings = (
