@@ -1,0 +1,41 @@
+"""`scopeside run`: the daemon."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from appliance.cli.options import MethodOption, SetOption, parse_assignments
+from appliance.errors import UsageError
+
+DEFAULT_PORT = 8420
+PortOption = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The page's port; 0 takes a free one.")]
+
+
+def run(
+    watch: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Analyse each image in this folder and its subfolders.")
+    ] = None,
+    assay: Annotated[str, typer.Option("--assay", metavar="ASSAY", help="What to measure.")] = "hemocytometer",
+    method: MethodOption = None,
+    um_per_px: Annotated[float | None, typer.Option(metavar="X", help="The pixel size in micrometres.")] = None,
+    assignments: SetOption = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where results are kept; by default ~/.local/share/scopeside.")
+    ] = None,
+    port: PortOption = DEFAULT_PORT,
+) -> None:
+    """Analyse images as they are saved, keep the results and show them in a browser."""
+    from appliance.daemon.station import open_station
+    from appliance.pipeline import Analyser
+    from appliance.sources.folder import FolderSource
+    from appliance.store.data_folder import DataFolder
+    from appliance.web.server import listen, serve
+
+    if watch and watch.exists() and not watch.is_dir():
+        raise UsageError(f"--watch takes a folder, and {watch} is a file")
+    analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
+    folder = DataFolder(data) if data else DataFolder.default()
+    with listen(port) as listener, open_station(folder, analyser) as station:
+        sources = [FolderSource(watch, station.reader.taken_files(), ignored=folder.images)] if watch else []
+        serve(station, sources, listener)

@@ -1,0 +1,27 @@
+"""Pictures for a browser, made from the pixels that were analysed, so that marks and cells line up."""
+
+from pathlib import Path
+
+import cv2
+
+from appliance.imaging.files import read_content
+from appliance.imaging.frame import Frame
+from appliance.imaging.reading import open_image
+
+THUMBNAIL_SIDE_PX = 128
+PICTURE_SIDE_PX = 2560
+
+
+def as_jpeg(frame: Frame, longest_side_px: int) -> bytes:
+    pixels = frame.eight_bit
+    scale = longest_side_px / max(frame.width, frame.height)
+    if scale < 1:
+        size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
+        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    if pixels.ndim == 3:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def picture_of(image: Path, page: int) -> bytes:
+    return as_jpeg(open_image(read_content(image)).frame(page - 1), PICTURE_SIDE_PX)

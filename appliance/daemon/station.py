@@ -1,0 +1,82 @@
+"""The daemon's parts, put together and running: a thread for each source."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Event, Thread
+
+from appliance.daemon.bench import Bench
+from appliance.daemon.intake import Intake
+from appliance.errors import ScopesideError
+from appliance.pipeline import Analyser
+from appliance.sources.arrival import Arrival, Source, SourceStatus
+from appliance.store.data_folder import DataFolder
+from appliance.store.reader import Reader
+from appliance.store.writer import Writer, open_writer
+
+RETRY_S = 2
+
+log = logging.getLogger(__name__)
+
+
+class Station:
+    def __init__(self, analyser: Analyser, reader: Reader, writer: Writer, *, simulated: bool) -> None:
+        self.reader = reader
+        self.writer = writer
+        self.simulated = simulated
+        self.bench = Bench(analyser, reader, writer)
+        self._stop = Event()
+        self._intake = Intake(self.bench, reader, writer, self._stop)
+        self._threads: dict[Source, Thread] = {}
+        self._faults: dict[Source, str] = {}
+
+    def start(self, source: Source) -> None:
+        self._threads[source] = Thread(target=self._run, args=[source], name=source.status().kind)
+        self._threads[source].start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        for thread in self._threads.values():
+            thread.join()
+
+    def source_statuses(self) -> list[SourceStatus]:
+        return [
+            replace(source.status(), state="paused", problem=fault)
+            if (fault := self._faults.get(source))
+            else source.status()
+            for source in self._threads
+        ]
+
+    def _run(self, source: Source) -> None:
+        def take(arrival: Arrival) -> None:
+            self._intake.take(arrival)
+            self._faults.pop(source, None)
+
+        while not self._stop.is_set():
+            try:
+                source.run(take, self._stop)
+            except Exception as error:
+                if source not in self._faults:
+                    log.exception("taking images is paused")
+                storage = isinstance(error, OSError | sqlite3.Error)
+                cause = "the data folder cannot be written" if storage else "of a fault in Scopeside"
+                self._faults[source] = f"New images wait, because {cause}: {error}. It keeps trying."
+                self._stop.wait(RETRY_S)
+
+
+@contextmanager
+def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = False) -> Iterator[Station]:
+    if simulated and folder.root.resolve() == DataFolder.default().root.resolve():
+        raise ScopesideError(f"{folder.root} is the folder for real results; give the demo another")
+    with open_writer(folder) as writer:
+        reader = Reader(folder)
+        if any((source == "simulator") != simulated for source in reader.sources()):
+            held = "real" if simulated else "simulated"
+            raise ScopesideError(f"{folder.root} holds {held} results, which are kept apart; choose another --data")
+        station = Station(analyser, reader, writer, simulated=simulated)
+        try:
+            yield station
+        finally:
+            station.stop()

@@ -1,0 +1,1 @@
+"""The data folder: results in SQLite, and a copy of each image."""

@@ -1,0 +1,34 @@
+"""The copies of the images, each named by its hash, so the same bytes are kept once."""
+
+import hashlib
+import os
+import re
+from pathlib import Path, PurePath
+
+
+def image_file_for(content: bytes, name: str) -> str:
+    """Its path under the images folder. The suffix is kept so that other programs open it."""
+    sha256, suffix = hashlib.sha256(content).hexdigest(), PurePath(name).suffix.lower()
+    return f"{sha256[:2]}/{sha256}{suffix if re.fullmatch(r'[.][a-z]{1,4}', suffix) else ''}"
+
+
+def write_durably(folder: Path, image_file: str, content: bytes) -> None:
+    """Once this returns, the whole file survives a power cut. For one writer at a time."""
+    path, unfinished = folder / image_file, folder / "unfinished"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        unfinished.write_bytes(content)
+        _sync(unfinished)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    _sync(path.parent)
+    _sync(folder)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
