@@ -8,9 +8,11 @@ from typer.core import TyperGroup
 
 from appliance import __version__
 from appliance.cli.analyze import analyze
+from appliance.cli.demo import demo
 from appliance.cli.evaluate import evaluate
 from appliance.cli.inspect import inspect
 from appliance.cli.models import models
+from appliance.cli.run import run
 from appliance.errors import ScopesideError, UsageError
 
 
@@ -43,5 +45,5 @@ def scopeside(
     """Microscope assays on a small computer beside the microscope."""
 
 
-for command in (analyze, inspect, evaluate, models):
+for command in (demo, run, analyze, inspect, evaluate, models):
     app.command()(command)

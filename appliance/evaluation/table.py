@@ -45,7 +45,7 @@ def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     lines = filter(any, ([cell.strip() for cell in cells] for cells in reader))
     try:
-        header = [name.lower() for name in next(lines, [])]
+        header = [name.lower().replace(" ", "_") for name in next(lines, [])]
         if missing := [name for name in required if name not in header]:
             raise UsageError(f"{path}: the first line must name the columns, and lacks {', '.join(missing)}")
         for cells in lines:

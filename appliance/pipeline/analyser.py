@@ -81,7 +81,10 @@ class Analyser:
 
 
 def report_again(result: Result, assay: Assay[Any], settings: AssaySettings) -> Result:
-    """The same findings under other settings, without the pixels. A result with no findings stays as it is."""
+    """The same findings under other settings, without the pixels. A result with no findings stays as it is.
+
+    Only the assay's `report` runs again: what its method made of a setting is part of the findings.
+    """
     if result.findings is None:
         return result
     report = assay.report(result.findings, settings, result.given_pixel_size)

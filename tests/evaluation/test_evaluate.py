@@ -48,7 +48,7 @@ def test_an_unreadable_image_is_a_miss_and_is_named(scopeside, dataset, scores):
         lambda text: text.replace(",", ";"),
         lambda text: text.replace(",", "\t"),
         lambda text: text.replace(",", " , ").replace("\n", ",,\n,,,\n\n"),
-        lambda text: text.replace("image", "Image").replace("val", "Val"),
+        lambda text: text.replace("image", "Image").replace("val", "Val").replace("um_per_px", "Um Per Px"),
     ],
 )
 def test_files_saved_by_a_spreadsheet_score_the_same(dataset, scores, resave):

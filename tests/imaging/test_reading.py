@@ -175,7 +175,8 @@ def test_real_files_give_their_listed_facts_and_the_pixels_that_pillow_sees(shar
             continue  # beyond Pillow
         with Image.open(io.BytesIO(path.read_bytes())) as other:
             upright = ImageOps.exif_transpose(other)
-            opaque = np.array(upright.convert("RGBA"))[..., 3] == 255  # Pillow undoes premultiplied alpha
+            alpha = np.array(upright.convert("RGBA"))[..., 3]
+            opaque = alpha == alpha.max()  # Pillow undoes premultiplied alpha
             upright.info.pop("transparency", None)
             expected = np.array(upright if upright.mode.startswith("I") else upright.convert("RGB"))
         ours = frame.pixels >> 8 if image.bits == 16 and expected.ndim == 3 else frame.pixels
