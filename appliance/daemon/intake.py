@@ -1,7 +1,7 @@
 """Turns an arrival into stored results, once."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from threading import Event
 
@@ -13,7 +13,7 @@ from appliance.pipeline import Page, pages_of_bytes
 from appliance.sources.arrival import Arrival, UnfinishedError, WatchedFile
 from appliance.sources.partial_files import check_jpeg_is_filled, is_completed_by
 from appliance.store.reader import Capture, Reader
-from appliance.store.writer import NewResult, Writer
+from appliance.store.writer import STORAGE_ERRORS, NewResult, Writer
 
 SIMULATED_KEPT = 200  # so that a forgotten demo cannot fill a disk
 
@@ -35,11 +35,19 @@ class Intake:
             if same:
                 self._writer.mark_taken(arrival.file, same.id, unfinished)
                 return
-        with self._bench.lock:
-            results = [self._analyse(page, arrival) for page in pages]
-            self._writer.add_capture(arrival, content, results, unfinished)
+        try:
+            self._store(arrival, content, pages, unfinished)
+        except (UnfinishedError, *STORAGE_ERRORS):
+            raise
+        except Exception as fault:  # a fault of ours on this file must not hold up those behind it
+            self._store(arrival, content, [Page(arrival.name, fault)], unfinished)
         if arrival.source == "simulator":
             self._writer.forget_simulated(SIMULATED_KEPT)
+
+    def _store(self, arrival: Arrival, content: bytes | None, pages: Iterable[Page], replaces: Capture | None) -> None:
+        with self._bench.lock:
+            results = [self._analyse(page, arrival) for page in pages]
+            self._writer.add_capture(arrival, content, results, replaces)
         for new in results:
             if new.result.error:
                 log.warning("%s: %s", arrival.name, new.result.error)
@@ -75,12 +83,12 @@ class Intake:
         return False
 
 
-def read(arrival: Arrival) -> tuple[bytes | None, Iterator[Page]]:
+def read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:
     """Its bytes, if they can be had, and its pages, each decoded when it is asked for."""
     content = None
     try:
         content = arrival.read()
         check_jpeg_is_filled(content)
     except RefusalError as refusal:
-        return content, iter([Page(arrival.name, refusal)])
+        return content, [Page(arrival.name, refusal)]
     return content, pages_of_bytes(content, arrival.name)

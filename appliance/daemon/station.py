@@ -1,7 +1,6 @@
 """The daemon's parts, put together and running: a thread for each source."""
 
 import logging
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +13,7 @@ from appliance.pipeline import Analyser
 from appliance.sources.arrival import Arrival, Source, SourceStatus
 from appliance.store.data_folder import DataFolder
 from appliance.store.reader import Reader
-from appliance.store.writer import Writer, open_writer
+from appliance.store.writer import STORAGE_ERRORS, Writer, open_writer
 
 RETRY_S = 2
 
@@ -60,7 +59,7 @@ class Station:
             except Exception as error:
                 if source not in self._faults:
                     log.exception("taking images is paused")
-                storage = isinstance(error, OSError | sqlite3.Error)
+                storage = isinstance(error, STORAGE_ERRORS)
                 cause = "the data folder cannot be written" if storage else "of a fault in Scopeside"
                 self._faults[source] = f"New images wait, because {cause}: {error}. It keeps trying."
                 self._stop.wait(RETRY_S)

@@ -23,7 +23,8 @@ class Stamp(NamedTuple):
 
     @classmethod
     def of(cls, stat: os.stat_result) -> Self:
-        return cls(str(stat.st_ino), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        # Windows dates a file without a date to 1601, which overflows too.
+        return cls(str(stat.st_ino), stat.st_size, stat.st_mtime_ns % 2**63, stat.st_ctime_ns % 2**63)
 
 
 class WatchedFile(NamedTuple):

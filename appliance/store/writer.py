@@ -22,6 +22,7 @@ from appliance.store.images import image_file_for, write_durably
 from appliance.store.reader import Capture
 from appliance.store.schema import migrate
 
+STORAGE_ERRORS = (OSError, sqlite3.Error)
 KEPT_ONCE = ("findings", "given_pixel_size")  # the keys of a record that no later report changes
 
 

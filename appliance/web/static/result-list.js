@@ -13,7 +13,7 @@ function gist(result, assay) {
   );
   if (!first) return format.time(result.taken_at);
   const text = format.valueWithUnit(first, result.summary);
-  return first.unit ? text : `${first.title}: ${text}`;
+  return first.unit ? text : `${text} ${first.title.toLowerCase()}`;
 }
 
 function row(result, assay) {

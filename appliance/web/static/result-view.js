@@ -8,6 +8,10 @@ import { inWords, schemaOf } from "./setting-fields.js";
 
 const PIXEL_SIZE_SOURCES = { user: "as given", objective: "the objective's", file: "from the file", ruling: "from the ruling" };
 
+const REPLACED = "This file was only half-written then. The whole file has its own result in the list.";
+
+const isUsable = (result) => result.status === "ok" && !result.replaced;
+
 const fact = (title, text, detail) =>
   html("div", {}, html("dt", {}, title), html("dd", {}, text, detail && html("p", { class: "quiet" }, detail)));
 
@@ -43,9 +47,9 @@ function provenance(result, assay) {
 
 function showFigures(result, assay) {
   const { summary } = result;
-  const quantities = result.status === "ok" ? assay.quantities : [];
+  const quantities = isUsable(result) ? assay.quantities : [];
   const required = Object.keys(assay.required_settings).filter((key) => (result.settings[key] ?? null) !== null);
-  const warnings = result.replaced ? ["This file was only half-written then. See its later result."] : result.warnings;
+  const warnings = isUsable(result) ? result.warnings : [];
   fill("headlines", quantities.filter((quantity) => quantity.headline).map((quantity) => headline(quantity, summary)));
   fill("warnings", warnings.map((warning) => html("li", { class: "note caution" }, format.sentence(warning))));
   fill(
@@ -53,7 +57,7 @@ function showFigures(result, assay) {
     quantities
       .filter((quantity) => !quantity.headline && format.hasValue(quantity, summary))
       .map((quantity) => fact(quantity.title, format.valueWithUnit(quantity, summary), format.interval(quantity, summary))),
-    result.status === "ok" && [
+    isUsable(result) && [
       required.map((key) => fact(schemaOf(assay, key).title, inWords(assay, key, result.settings[key]))),
       pixelSize(result),
     ],
@@ -67,13 +71,13 @@ export function showResult(result, assay) {
   const key = JSON.stringify([result.id, result.replaced, result.history]);
   if (key === shown) return;
   shown = key;
-  const ok = result.status === "ok";
+  const ok = isUsable(result);
   fill("name", nameOf(result));
   byId("name").title = nameOf(result);
   fill("taken", result.simulated && "Simulated · ", format.time(result.taken_at));
   byId("stage").hidden = byId("legend").hidden = !ok;
   byId("refusal").hidden = ok;
-  fill("refusal", !ok && `${format.sentence(result.status)}: ${result.error}`);
+  fill("refusal", !ok && (result.replaced ? REPLACED : `${format.sentence(result.status)}: ${result.error}`));
   fill("stage", ok && overlay(result, assay.labels));
   fill("keys", ok && legend(result, assay.labels));
   showFigures(result, assay);
