@@ -43,7 +43,10 @@ SPOTS = Assay(
     title="Spots",
     settings=SpotSettings,
     labels=(Label("spot", "#ff0000"),),
-    quantities=(Quantity("count", "Spots", "count"), Quantity("density", "Density", "scientific", headline=True)),
+    quantities=(
+        Quantity("count", "Spots", "count", headline=True),
+        Quantity("density", "Density", "scientific", headline=True),
+    ),
     methods={
         "threshold": Method("Brighter than middle grey.", (), _find),
         "faulty": Method("Has a bug.", (), lambda frame, settings, networks: 1 / 0),

@@ -8,7 +8,7 @@ import typer
 from appliance.errors import UsageError
 
 AssayArgument = Annotated[str, typer.Argument(metavar="ASSAY", help="The assay, such as hemocytometer.")]
-PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Image files or folders.", readable=False)]
+PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH", help="Image files or folders.", readable=False)]
 MethodOption = Annotated[
     str | None, typer.Option("--method", metavar="NAME", help="Another method than the assay's default, such as paper.")
 ]

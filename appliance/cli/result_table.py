@@ -1,7 +1,7 @@
 """The table that `analyze` prints, with the causes of what is missing from it underneath."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,13 @@ from appliance.cli.terminal import print_table
 from appliance.imaging.files import printable
 from appliance.pipeline import Result
 
-_NUMBER_FORMATS = {"count": "{:.0f}", "share": "{:.1%}", "scientific": "{:.2e}", "decimal": "{:.3g}", "text": "{}"}
+_FORMATS: dict[str, Callable[[Value], str]] = {
+    "count": "{:.0f}".format,
+    "share": "{:.1%}".format,
+    "scientific": lambda value: f"{value:.2e}".replace("e+0", "e") if value else "0",
+    "decimal": "{:.3g}".format,
+    "text": str,
+}
 _WITHHELD = "-"
 
 
@@ -19,7 +25,7 @@ class ResultTable:
     """Keeps text alone, so that a long batch does not fill the memory with objects."""
 
     def __init__(self, assay: Assay[Any], files: Sequence[Path]) -> None:
-        self._quantities = [each for each in assay.quantities if each.headline or each.kind == "count"]
+        self._quantities = [each for each in assay.quantities if each.headline]
         self._uses_of_name = Counter(file.name for file in set(files))
         self._rows: list[list[str]] = []
         self._images_by_note: dict[str, list[str]] = defaultdict(list)
@@ -29,7 +35,7 @@ class ResultTable:
         if result.pages > 1:
             name += f" page {result.page}"
         size = result.pixel_size
-        scale = f"{size.um_per_px:.4g} ({size.source})" if size else _WITHHELD
+        scale = f"{size.um_per_px:.4g}\n{size.source}" if size else _WITHHELD
         self._rows.append([name, result.status, *(_cell(each, result.summary) for each in self._quantities), scale])
         for note in [f"Not analysed: {result.error}"] if result.error else result.warnings:
             self._images_by_note[note].append(name)
@@ -43,13 +49,15 @@ class ResultTable:
 
 
 def _header(quantity: Quantity) -> str:
-    unit = f", {quantity.unit}" if quantity.unit and quantity.kind != "share" else ""
-    return quantity.title + unit + (" (95% interval)" if quantity.interval else "")
+    lines = [*quantity.title.split(), quantity.unit, "95% interval" if quantity.interval else ""]
+    return "\n".join(filter(None, lines))
 
 
 def _cell(quantity: Quantity, summary: Summary) -> str:
+    """The value, over its interval."""
+
     def shown(value: Value) -> str:
-        return _WITHHELD if value is None else _NUMBER_FORMATS[quantity.kind].format(value)
+        return _WITHHELD if value is None else _FORMATS[quantity.kind](value)
 
     value, low, high = (summary.get(quantity.key + suffix) for suffix in ("", "_low", "_high"))
-    return shown(value) if value is None or not quantity.interval else f"{shown(value)} ({shown(low)} to {shown(high)})"
+    return shown(value) if value is None or not quantity.interval else f"{shown(value)}\n{shown(low)} to {shown(high)}"

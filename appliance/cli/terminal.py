@@ -13,18 +13,17 @@ def print_json(values: Mapping[str, object]) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], numeric: Collection[int] = ()) -> None:
-    """A narrow terminal folds a cell; it never cuts one."""
+    """As wide as it needs: fitted to a narrow terminal, it would cut numbers in two."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, header in enumerate(headers):
-        table.add_column(header, justify="right" if index in numeric else "left", overflow="fold")
+        table.add_column(header, justify="right" if index in numeric else "left")
     for row in rows:
         table.add_row(*row)
-    width = None if sys.stdout.isatty() else _UNWRAPPED_WIDTH
-    Console(width=width, markup=False, emoji=False, highlight=False).print(table)
+    Console(width=_UNWRAPPED_WIDTH, markup=False, emoji=False, highlight=False).print(table)
 
 
 @contextmanager

@@ -1,13 +1,20 @@
 import csv
 import json
 import os
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import tifffile
 
-from tests.spots import picture, save
+from appliance.assays.declaration import Quantity
+from appliance.assays.findings import FieldReport
+from appliance.cli.result_table import ResultTable
+from appliance.imaging.frame import Frame
+from appliance.pipeline import Analyser
+from tests.spots import SPOTS, picture, save
 
 
 def lines(run) -> list[dict]:
@@ -114,3 +121,17 @@ def test_any_name_works_in_every_output(scopeside, tmp_path, name):
         assert scopeside("inspect", tmp_path / "in", *options).exit_code == 0
     assert len(list((tmp_path / "o").iterdir())) == 3
     assert read_table(tmp_path / "o" / "results.csv")[0]["count"] == "2"
+
+
+def test_the_table_puts_each_interval_under_its_value(capsys):
+    quantities = (
+        Quantity("rate", "Rate", "scientific", interval=True, headline=True),
+        Quantity("share", "Share", "share", interval=True, headline=True),
+    )
+    summary = {"rate": 1.234e6, "rate_low": 0, "rate_high": 2e10, "share": None}
+    assay = replace(SPOTS, quantities=quantities, report=lambda *_: FieldReport([], summary, None))
+    table = ResultTable(assay, [Path("a.png")])
+    table.add(Path("a.png"), Analyser(assay).analyse(Frame(picture(0)), "a.png"))
+    table.print()
+    *_, values, intervals = map(str.split, capsys.readouterr().out.splitlines())
+    assert (values, intervals) == (["a.png", "ok", "1.23e6", "-", "-"], ["0", "to", "2.00e+10"])

@@ -171,15 +171,15 @@ def test_real_files_give_their_listed_facts_and_the_pixels_that_pillow_sees(shar
         assert facts == [int(row[key]) for key in ("width", "height", "channels", "bits", "pages")], path.name
         size = frame.pixel_size and frame.pixel_size.um_per_px
         assert size == (pytest.approx(float(row["um_per_px"]), rel=1e-4) if row["um_per_px"] else None), path.name
-        if image.bits in (12, 32) or frame.pixels.dtype == np.int8:
-            continue  # beyond Pillow
+        if image.bits in (12, 32) or frame.pixels.dtype == np.int8 or path.name in ("color8-alpha.tif", "greya16.tif"):
+            stored = np.atleast_3d(tifffile.imread(path, key=0))[..., : 3 if image.channels > 2 else 1]
+            np.testing.assert_array_equal(np.atleast_3d(frame.pixels), stored)
+            continue  # Pillow cannot open these, or alters their values
         with Image.open(io.BytesIO(path.read_bytes())) as other:
             upright = ImageOps.exif_transpose(other)
-            alpha = np.array(upright.convert("RGBA"))[..., 3]
-            opaque = alpha == alpha.max()  # Pillow undoes premultiplied alpha
             upright.info.pop("transparency", None)
             expected = np.array(upright if upright.mode.startswith("I") else upright.convert("RGB"))
         ours = frame.pixels >> 8 if image.bits == 16 and expected.ndim == 3 else frame.pixels
-        assert np.abs(np.atleast_3d(ours).astype(int) - np.atleast_3d(expected))[opaque].mean() < 1, path.name
+        assert np.abs(np.atleast_3d(ours).astype(int) - np.atleast_3d(expected)).mean() < 1, path.name
         compared += 1
     assert compared > 45
