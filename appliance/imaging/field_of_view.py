@@ -21,7 +21,7 @@ def lit_field(eight_bit: Array) -> Array | None:
     level = float(np.partition(brightness, rank := int(brightness.size * 0.96), axis=None)[rank])
     if brightness.min() >= SURROUND_SHARE * level:
         return None
-    lit = (brightness > SURROUND_SHARE * level).astype(np.uint8)
+    lit: Array = (brightness > SURROUND_SHARE * level).astype(np.uint8)
     # The field stop lies halfway between the two levels; flare spreads the lower threshold outwards.
     halfway = (cv2.mean(brightness, lit)[0] + cv2.mean(brightness, 1 - lit)[0]) / 2
     lit = (brightness > 0.85 * halfway).astype(np.uint8)

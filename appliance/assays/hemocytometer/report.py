@@ -1,23 +1,103 @@
-"""A field's findings under the bench's settings."""
+"""A field's findings under the bench's settings. No pixels are needed, so it can be done again at any time."""
 
-from dataclasses import replace
+import numpy as np
 
-from appliance.assays.findings import FieldReport, Findings, Summary
+from appliance.assays.findings import FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.hemocytometer.calibration import Calibration, calibrate
+from appliance.assays.hemocytometer.counted_area import CountedArea, counting_frame, whole_squares
+from appliance.assays.hemocytometer.ruling.scene import Scene
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import concentration, viability
-from appliance.imaging.frame import PixelSize
+from appliance.chambers import CHAMBERS
+from appliance.imaging.frame import Array, PixelSize
+from appliance.vision.clumps import clump_sizes
+
+FEWEST_TO_JUDGE_SIZE = 3
+USUAL_DIAMETER_UM = 10  # sets the guard margin of a field with no cells
 
 
 def report(findings: Findings, settings: HemocytometerSettings, pixel_size: PixelSize | None) -> FieldReport:
-    objects = [replace(each, counted=each.label != "debris") for each in findings.objects]
+    scene = Scene.from_json(findings.context, findings.width, findings.height)
+    boxes = np.array([(each.x, each.y, each.width, each.height) for each in findings.objects], float).reshape(-1, 4)
+    centres, diameters = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:].sum(axis=1) / 2
+    is_cell = np.array([each.label != "debris" for each in findings.objects], bool)
+    sizes = np.sort(diameters[is_cell]).tolist()
+
+    typical = sizes[len(sizes) // 2] if len(sizes) >= FEWEST_TO_JUDGE_SIZE else None
+    calibration = calibrate(scene.grid, CHAMBERS[settings.chamber] if settings.chamber else None, pixel_size, typical)
+    area = _counted_area(scene, calibration, settings, sizes)
+    counted = is_cell & area.holds(centres, diameters) if area else is_cell
+    clumps = np.zeros(len(boxes), int)
+    clumps[is_cell] = clump_sizes(centres[is_cell], diameters[is_cell])
+    objects = _measured(findings.objects, settings, counted, diameters, clumps, calibration.um_per_px)
+
     labels = [each.label for each in objects if each.counted]
-    live, dead = (None, None) if "cell" in labels else (labels.count("live"), labels.count("dead"))
-    area_mm2 = findings.width * findings.height * (pixel_size.um_per_px / 1000) ** 2 if pixel_size else None
+    states = {each.label for each in objects} - {"debris"}
+    is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
+    live, dead = (labels.count("live"), labels.count("dead")) if is_dyed else (None, None)
+    area_mm2 = area.area_mm2 if area and not calibration.is_disputed else None
+    diameter = float(diameters[counted].mean()) if labels else None
+    um_per_px = calibration.um_per_px
     summary: Summary = {
         "count": len(labels),
         **viability(live, dead),
         "area_mm2": area_mm2,
+        "counted_in": "whole picture" if area is None else "squares" if area_mm2 is None else area.description,
         **concentration("cells_per_ml", len(labels), area_mm2, settings),
         **concentration("live_cells_per_ml", live, area_mm2, settings),
+        "diameter_um": diameter * um_per_px if diameter and um_per_px else None,
+        "diameter_px": None if um_per_px else diameter,
+        "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
     }
-    return FieldReport(objects, summary, pixel_size)
+    warnings = _warnings(settings, calibration, area, states)
+    return FieldReport(objects, summary, calibration.pixel_size, warnings, area.guides() if area else [])
+
+
+def _counted_area(
+    scene: Scene, calibration: Calibration, settings: HemocytometerSettings, diameters: list[float]
+) -> CountedArea | None:
+    """`diameters` are the cells', in rising order."""
+    match, um_per_px = calibration.match, calibration.um_per_px
+    if match:
+        typical = diameters[len(diameters) // 2] if diameters else USUAL_DIAMETER_UM / match.um_per_px
+        if squares := whole_squares(match, scene.outline, settings.border, typical):
+            return squares
+    if um_per_px is None:
+        return None
+    large = diameters[len(diameters) * 9 // 10] if diameters else USUAL_DIAMETER_UM / um_per_px
+    return counting_frame(scene.outline, um_per_px, settings.border, large)
+
+
+def _measured(
+    found: list[FoundObject],
+    settings: HemocytometerSettings,
+    counted: Array,
+    diameters: Array,
+    clumps: Array,
+    um_per_px: float | None,
+) -> list[FoundObject]:
+    key, lengths = ("diameter_um", diameters * um_per_px) if um_per_px else ("diameter_px", diameters)
+    objects = []
+    for each, is_in, length, clump in zip(
+        found, counted.tolist(), lengths.round(2).tolist(), clumps.tolist(), strict=True
+    ):
+        measures: dict[str, Value] = {key: length, "clump_size": clump} if clump else {key: length}
+        label = "cell" if settings.dye == "no" and each.label != "debris" else each.label
+        objects.append(
+            FoundObject(each.id, each.x, each.y, each.width, each.height, label, each.score, is_in, measures)
+        )
+    return objects
+
+
+def _warnings(
+    settings: HemocytometerSettings, calibration: Calibration, area: CountedArea | None, states: set[str]
+) -> list[str]:
+    warnings = [calibration.warning] if calibration.warning else []
+    if area is None and calibration.um_per_px:
+        warnings.append("The picture is too small for a counting frame, so there is no concentration.")
+    wanted = {"the chamber": settings.chamber, "the dilution (final volume over sample volume)": settings.dilution}
+    if unknown := [name for name, value in wanted.items() if value is None]:
+        warnings.append(f"The concentration needs {' and '.join(unknown)}, which no image holds.")
+    if settings.dye == "yes" and "cell" in states:
+        warnings.append("Live and dead cells were not told apart in this analysis, so there is no viability.")
+    return warnings

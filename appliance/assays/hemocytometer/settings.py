@@ -89,7 +89,8 @@ def _read_dilution(typed: str) -> float:
         if sign == "in" and as_total >= 1:
             return as_total
         raise ValueError(
-            f"laboratories read this in two ways: give {as_diluent:g} for {sample:g} of sample plus {other:g} of diluent"
+            "laboratories read this in two ways: "
+            f"give {as_diluent:g} for {sample:g} of sample plus {other:g} of diluent"
             + (f", or {as_total:g} for {sample:g} of sample in {other:g} in all" if as_total >= 1 else "")
         )
     try:
