@@ -1,0 +1,104 @@
+"""A real daemon in this process, whose method counts bright discs, so that every answer is known."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Thread
+
+import cv2
+import httpx
+import numpy as np
+
+from appliance.assays.declaration import Method
+from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.hemocytometer.assay import HEMOCYTOMETER
+from appliance.assays.hemocytometer.ruling.detect import survey
+from appliance.daemon.station import Station, open_station
+from appliance.imaging.frame import Frame
+from appliance.pipeline import Analyser
+from appliance.sources.folder import FolderSource, Patience
+from appliance.store.data_folder import DataFolder
+from appliance.web.server import address_of, create_server, listen
+
+USUAL = {"chamber": "improved-neubauer", "dilution": 2}
+BRISK = Patience(settled=0.05, undecodable=0.2, blank_end=60, open_for_writing=60, unreadable=0.2)
+WIDTH, HEIGHT = 400, 300
+
+
+def find_discs(frame: Frame, settings: object, networks: Sequence[object]) -> Findings:
+    grey = frame.eight_bit if frame.eight_bit.ndim == 2 else frame.eight_bit[..., 1]
+    boxes = cv2.connectedComponentsWithStats((grey > 150).astype(np.uint8))[2][1:, :4].tolist()
+    objects = [FoundObject(number, *box, "live" if number % 4 else "dead", 1.0) for number, box in enumerate(boxes, 1)]
+    return Findings(frame.width, frame.height, objects, survey(frame.eight_bit).to_json())
+
+
+def disc_analyser(**settings: object) -> Analyser:
+    assay = replace(HEMOCYTOMETER, methods={"discs": Method("Bright discs.", (), find_discs)})
+    return Analyser(assay, settings=settings, um_per_px=1)
+
+
+def discs(count: int) -> np.ndarray:
+    """Up to 12, on a diagonal well inside the picture, so that half a file holds fewer."""
+    pixels = np.random.default_rng(count).integers(40, 60, (HEIGHT, WIDTH), np.uint8)
+    for index in range(count):
+        cv2.circle(pixels, (60 + 24 * index, 50 + 18 * index), 7, 230, -1)
+    return pixels
+
+
+def encoded(count: int, suffix: str = ".png") -> bytes:
+    return cv2.imencode(suffix, discs(count))[1].tobytes()
+
+
+def eventually(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+@dataclass
+class Rig:
+    station: Station
+    inbox: Path
+    url: str
+    api: httpx.Client
+
+    def results(self) -> list[dict]:
+        return self.api.get("/results").json()["results"]
+
+    def counts(self) -> list[tuple[str, int | None]]:
+        """Oldest first."""
+        return [(each["image"], each["summary"].get("count")) for each in reversed(self.results())]
+
+    def expect(self, *counts: tuple[str, int | None]) -> None:
+        """Waits for exactly these, and sees that nothing follows them."""
+        eventually(lambda: self.counts() == list(counts))
+        time.sleep(0.2)
+        assert self.counts() == list(counts)
+
+    def add(self, name: str, content: bytes) -> dict:
+        (self.inbox / name).write_bytes(content)
+        eventually(lambda: name in dict(self.counts()))
+        return self.api.get(f"/results/{self.results()[0]['id']}").json()
+
+    def source(self) -> dict:
+        return self.api.get("/status").json()["sources"][0]
+
+
+@contextmanager
+def running(tmp_path: Path, data: str = "data", patience: Patience = BRISK, **settings: object) -> Iterator[Rig]:
+    inbox, folder = tmp_path / "inbox", DataFolder(tmp_path / data)
+    inbox.mkdir(exist_ok=True)
+    with listen(0) as listener, open_station(folder, disc_analyser(**settings)) as station:
+        station.start(FolderSource(inbox, station.reader.taken_files(), folder.images, patience))
+        server, url = create_server(station), address_of(listener)
+        thread = Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            with httpx.Client(base_url=f"{url}api", trust_env=False, timeout=30) as api:
+                yield Rig(station, inbox, url, api)
+        finally:
+            server.should_exit = True
+            thread.join()

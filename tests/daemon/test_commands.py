@@ -1,0 +1,82 @@
+"""`run` and `demo` as processes, with the shipped network."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import cv2
+import httpx
+import pytest
+
+from appliance.simulation.chamber import SimulatedChamber
+from appliance.simulation.view import View
+from tests.daemon.rig import encoded, eventually
+
+COMMAND = [sys.executable, "-m", "appliance"]
+
+
+@contextmanager
+def daemon(*arguments, **environment):
+    command = [*COMMAND, *arguments, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            with httpx.Client(base_url=f"{url}api", trust_env=False, timeout=30) as api:
+                yield process, api
+        finally:
+            process.kill()
+
+
+def total(api):
+    return api.get("/results").json()["total"]
+
+
+def test_run_gives_what_analyze_gives_and_ends_cleanly(tmp_path):
+    image = tmp_path / "field.png"
+    cv2.imwrite(image, SimulatedChamber().render(View())[..., ::-1])
+    settings = ["--set", "chamber=improved-neubauer", "--set", "dilution=2"]
+    with daemon("run", "--watch", tmp_path, "--data", tmp_path / "data", *settings) as (process, api):
+        eventually(lambda: total(api))
+        stored = api.get("/results/1").json()
+        process.terminate()
+        assert process.wait(30) == 0
+    direct = json.loads(subprocess.check_output([*COMMAND, "analyze", "hemocytometer", image, "--json", *settings]))
+    assert stored["summary"]["cells_per_ml"] > 0
+    for key in direct.keys() - {"seconds", "path"}:
+        assert stored[key] == direct[key], key
+
+
+def test_a_killed_daemon_loses_and_doubles_nothing(tmp_path):
+    names = [f"{number:02}.png" for number in range(12)]
+    for number, name in enumerate(names):
+        (tmp_path / name).write_bytes(encoded(number))
+    arguments = ["run", "--watch", tmp_path, "--data", tmp_path / "data"]
+    with daemon(*arguments) as (_, api):
+        eventually(lambda: total(api))
+    with daemon(*arguments) as (_, api):
+        eventually(lambda: total(api) >= len(names) and not api.get("/status").json()["sources"][0]["waiting"])
+        assert sorted(each["image"] for each in api.get("/results").json()["results"]) == names
+
+
+def test_the_demo_is_marked_as_simulated_and_leaves_nothing_behind(tmp_path):
+    with daemon("demo", XDG_DATA_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as (process, api):
+        eventually(lambda: total(api))
+        assert api.get("/status").json()["simulated"]
+        result = api.get("/results/1").json()
+        process.terminate()
+        assert process.wait(30) == 0
+    assert result["simulated"]
+    assert result["summary"]["cells_per_ml"] == pytest.approx(SimulatedChamber().cells_per_ml, rel=0.6)
+    assert list(tmp_path.glob("scopeside*")) == []
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        ended = subprocess.run([*COMMAND, "run", "--data", tmp_path, "--port", port], capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert ended.stderr == f"scopeside: port {port} is in use; choose another with --port\n"

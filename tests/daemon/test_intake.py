@@ -1,0 +1,216 @@
+"""Every file gives one result, and no half-written file leaves a wrong one."""
+
+import hashlib
+import os
+import shutil
+import time
+from dataclasses import replace
+
+import cv2
+import pytest
+import tifffile
+
+from appliance.errors import RefusalError
+from tests.daemon.rig import BRISK, discs, encoded, eventually, running
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with running(tmp_path) as rig:
+        yield rig
+
+
+def test_files_are_taken_once_across_restarts_oldest_first(tmp_path):
+    inbox = tmp_path / "inbox"
+    (inbox / "day 1").mkdir(parents=True)
+    for age, name in enumerate(["a.png", "day 1/b.PNG"], 1):
+        (inbox / name).write_bytes(encoded(age))
+        os.utime(inbox / name, (1000 - age, 1000 - age))
+    with running(tmp_path) as rig:
+        rig.expect(("day 1/b.PNG", 2), ("a.png", 1))
+    (inbox / "a.png").touch()
+    (inbox / "c.png").write_bytes(encoded(3))
+    with running(tmp_path) as rig:
+        rig.expect(("day 1/b.PNG", 2), ("a.png", 1), ("c.png", 3))
+
+
+def test_the_file_is_left_alone_and_a_copy_is_kept(rig):
+    result = rig.add("a.png", encoded(3))
+    assert [path.name for path in rig.inbox.iterdir()] == ["a.png"]
+    (copy,) = rig.station.reader.folder.images.rglob("*.png")
+    assert copy.read_bytes() == (rig.inbox / "a.png").read_bytes() == encoded(3)
+    assert result["image_sha256"] == hashlib.sha256(encoded(3)).hexdigest()
+
+
+def test_new_content_under_an_old_name_is_a_new_result_even_with_the_old_size_and_date(rig):
+    path = rig.inbox / "a.bmp"
+    rig.add("a.bmp", encoded(3, ".bmp"))
+    before = path.stat()
+    path.write_bytes(encoded(5, ".bmp"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    rig.expect(("a.bmp", 3), ("a.bmp", 5))
+
+
+def test_a_renamed_file_is_not_taken_again_but_a_copy_is(rig):
+    rig.add("a.png", encoded(3))
+    (rig.inbox / "a.png").rename(rig.inbox / "b.png")
+    shutil.copy(rig.inbox / "b.png", rig.inbox / "c.png")
+    rig.expect(("a.png", 3), ("c.png", 3))
+
+
+def test_a_new_file_is_not_taken_for_the_deleted_one_whose_inode_it_got(rig):
+    rig.add("a.png", encoded(3))
+    (rig.inbox / "a.png").unlink()
+    rig.add("b.png", encoded(3))
+    rig.expect(("a.png", 3), ("b.png", 3))
+
+
+def test_temporary_hidden_and_other_files_are_passed_over(rig):
+    for name in ("a.png.filepart", "._b.png", "Thumbs.db", "notes.txt"):
+        (rig.inbox / name).write_bytes(encoded(3))
+    os.mkfifo(rig.inbox / "pipe.png")
+    rig.expect()
+    (rig.inbox / "a.png.filepart").rename(rig.inbox / "a.png")
+    rig.expect(("a.png", 3))
+
+
+def test_a_file_that_is_still_open_is_waited_for(rig):
+    content = encoded(12, ".jpg")
+    rig.add("first.png", encoded(1))
+    with (rig.inbox / "a.jpg").open("wb", buffering=0) as file:
+        file.write(content[: len(content) // 2])
+        time.sleep(2 * BRISK.undecodable)
+        rig.expect(("first.png", 1))
+        file.write(content[len(content) // 2 :])
+    rig.expect(("first.png", 1), ("a.jpg", 12))
+
+
+@pytest.mark.parametrize("preallocated", [False, True])
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_the_refusal_of_a_stalled_file_gives_way_to_its_result(rig, suffix, preallocated):
+    content, name = encoded(12, suffix), f"a{suffix}"
+    refusal = rig.add(name, content[: len(content) // 2].ljust(preallocated * len(content), b"\0"))
+    assert refusal["status"] == "refused"
+    with (rig.inbox / name).open("r+b") as file:
+        file.write(content)
+    rig.expect((name, 12))
+    assert rig.api.get("/results").json()["total"] == 1
+    assert rig.api.get(f"/results/{refusal['id']}").json()["replaced"]
+
+
+def test_a_stalled_copy_over_a_taken_file_doubles_nothing(rig):
+    content = encoded(5)
+    rig.add("a.png", content)
+    (rig.inbox / "a.png").write_bytes(content[:1000])
+    rig.expect(("a.png", 5), ("a.png", None))
+    (rig.inbox / "a.png").write_bytes(content)
+    rig.expect(("a.png", 5))
+
+
+def test_a_preallocated_bitmap_is_waited_for(rig):
+    content = encoded(12, ".bmp")
+    (rig.inbox / "a.bmp").write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+    eventually(lambda: rig.source()["waiting"] == 1)
+    rig.expect()
+    (rig.inbox / "a.bmp").write_bytes(content)
+    rig.expect(("a.bmp", 12))
+
+
+def test_a_bitmap_that_stays_black_is_taken_and_replaced_if_it_is_filled_after_all(tmp_path):
+    content = encoded(12, ".bmp")
+    with running(tmp_path, patience=replace(BRISK, blank_end=0.2)) as rig:
+        assert rig.add("a.bmp", content[: len(content) // 2].ljust(len(content), b"\0"))["status"] == "ok"
+        (rig.inbox / "a.bmp").write_bytes(content)
+        rig.expect(("a.bmp", 12))
+
+
+def test_a_jpeg_padded_after_its_end_is_whole(rig):
+    assert rig.add("a.jpg", encoded(4, ".jpg") + bytes(10_000))["summary"]["count"] == 4
+
+
+def test_bad_files_are_refused_with_their_cause_and_the_next_runs(tmp_path):
+    with running(tmp_path) as rig:
+        assert "not an image" in rig.add("text.png", b"Dear diary")["error"]
+        assert "empty" in rig.add("empty.png", b"")["error"]
+        assert rig.add("good.png", encoded(2))["status"] == "ok"
+    with running(tmp_path) as rig:
+        rig.expect(("text.png", None), ("empty.png", None), ("good.png", 2))
+
+
+def test_a_file_that_is_locked_at_first_is_tried_again(rig, monkeypatch):
+    def locked(path):
+        raise RefusalError("the file cannot be read: Device or resource busy")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("appliance.sources.folder.read_content", locked)
+        assert "busy" in rig.add("a.png", encoded(2))["error"]
+        rig.expect(("a.png", None))
+    rig.expect(("a.png", 2))
+
+
+def test_a_fault_of_ours_costs_only_its_own_file(rig, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("appliance.daemon.intake.THUMBNAIL_SIDE_PX", None)
+        assert rig.add("a.png", encoded(2))["status"] == "failed"
+    assert rig.add("b.png", encoded(3))["status"] == "ok"
+
+
+def test_a_file_with_an_absurd_date_is_taken(rig):
+    hidden = rig.inbox / ".a.png"
+    hidden.write_bytes(encoded(2))
+    os.utime(hidden, (0, 10**10))
+    hidden.rename(rig.inbox / "a.png")
+    rig.expect(("a.png", 2))
+
+
+def test_a_name_that_is_not_utf8_is_taken_once(tmp_path):
+    with running(tmp_path) as rig:
+        (rig.inbox / os.fsdecode(b"M\xfcller.png")).write_bytes(encoded(2))
+        rig.expect((r"M\xfcller.png", 2))
+    with running(tmp_path) as rig:
+        rig.expect((r"M\xfcller.png", 2))
+
+
+def test_each_page_of_a_stack_is_a_result_with_its_own_picture(rig):
+    with tifffile.TiffWriter(rig.inbox / "a.tif") as stack:
+        stack.write(discs(2))
+        stack.write(cv2.resize(discs(3), (600, 450)))
+    rig.expect(("a.tif", 2), ("a.tif", 3))
+    assert len({rig.api.get(f"/results/{each['id']}/picture").content for each in rig.results()}) == 2
+
+
+@pytest.mark.parametrize("data", ["inbox/data", "inbox"])
+def test_our_own_copies_are_not_taken(tmp_path, data):
+    with running(tmp_path, data) as rig:
+        rig.add("a.png", encoded(2))
+        time.sleep(0.5)
+        rig.expect(("a.png", 2))
+
+
+def test_a_vanished_folder_shows_and_is_picked_up_again(rig):
+    rig.inbox.rename(rig.inbox.with_name("elsewhere"))
+    assert rig.source()["state"] == "missing"
+    rig.inbox.mkdir()
+    rig.add("a.png", encoded(2))
+    assert rig.source()["state"] == "running"
+
+
+def test_more_files_than_may_be_pending_are_all_taken(tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.sources.folder.MAX_PENDING", 3)
+    with running(tmp_path) as rig:
+        for count in range(8):
+            (rig.inbox / f"{count}.png").write_bytes(encoded(count))
+        eventually(lambda: sorted(rig.counts()) == [(f"{count}.png", count) for count in range(8)])
+
+
+def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing(rig, monkeypatch):
+    monkeypatch.setattr("appliance.daemon.station.RETRY_S", 0.1)
+    images = rig.station.reader.folder.images
+    images.rmdir()
+    images.touch()
+    (rig.inbox / "a.png").write_bytes(encoded(2))
+    eventually(lambda: rig.source()["state"] == "paused")
+    assert rig.results() == []
+    images.unlink()
+    rig.expect(("a.png", 2))
+    assert rig.source()["state"] == "running"
