@@ -1,6 +1,7 @@
 """The page, in Chromium."""
 
 import io
+import re
 import shutil
 
 import numpy as np
@@ -53,7 +54,7 @@ def test_a_field_appears_and_one_click_gives_it_its_concentration(rig, page):
     expect(headline(page, "cells_per_ml")).to_contain_text("No value")
     expect(page.locator("#warnings")).to_contain_text("chamber")
     page.get_by_role("button", name="Improved Neubauer, 1+1").click()
-    expect(headline(page, "cells_per_ml")).to_contain_text("95% interval")
+    expect(headline(page, "cells_per_ml")).to_contain_text(re.compile(r"95% interval .*\d\.\d\d.*10"))
     expect(headline(page, "cells_per_ml")).to_contain_text(f"{rig.results()[0]['summary']['cells_per_ml']:.2e}"[:4])
     expect(page.locator("#question")).to_be_hidden()
 

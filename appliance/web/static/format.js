@@ -27,7 +27,10 @@ export const valueWithUnit = (quantity, summary) => `${value(quantity, summary)}
 export function interval(quantity, summary) {
   const ends = [summary[`${quantity.key}_low`], summary[`${quantity.key}_high`]];
   if (!quantity.interval || !ends.every(Number.isFinite)) return "";
-  return `95% interval ${ends.map(FORMATS[quantity.kind]).join(" to ")}`;
+  const [low, high] = ends.map(FORMATS[quantity.kind]);
+  const power = /\s×.*/.exec(high)?.[0];
+  if (!power || !low.endsWith(power)) return `95% interval ${low} to ${high}`;
+  return `95% interval (${low.replace(power, "")}–${high.replace(power, "")})${power}`;
 }
 
 export function time(isoTime) {

@@ -12,10 +12,8 @@ const plus = (x, y, w, h) => `M${x + w / 2},${y}v${h}M${x},${y + h / 2}h${w}`;
 // Each label has its own shape, in the order declared, so colour is never the only difference.
 const SHAPES = [ring, box, diamond, triangle, cross, plus];
 const MARGIN = 0.15; // of an object's size: the mark goes round it, not over its edge
-const GUIDES = {
-  include: { colour: "#ffffff", title: "edge: in" },
-  exclude: { colour: "#f0e442", title: "edge: out" },
-};
+const GUIDE_COLOUR = "#f0e442"; // stands out on bright and dark rulings alike
+const GUIDE_TITLES = { include: "edge in", exclude: "edge out" };
 
 const shapeOf = (index) => SHAPES[index % SHAPES.length];
 
@@ -42,7 +40,7 @@ function layers(result, labels) {
 const drawLayer = ({ label, counted }, path) =>
   stroke(path, label.colour, { class: counted ? "counted" : "uncounted", "data-label": label.name });
 
-const drawGuide = (kind, path) => stroke(path, GUIDES[kind].colour, { class: kind });
+const drawGuide = (kind, path) => stroke(path, GUIDE_COLOUR, { class: `guide ${kind}` });
 
 export function overlay(result, labels) {
   const { width, height } = result;
@@ -65,15 +63,17 @@ const key = (mark, title) =>
   html("span", {}, svg("svg", { viewBox: "0 0 20 20", class: "marks", "aria-hidden": true }, mark), title);
 
 export function legend(result, labels) {
+  const all = layers(result, labels);
+  const leftOut = all.filter((layer) => !layer.counted && all.some((each) => each.counted && each.label === layer.label));
+  const leftOutCount = leftOut.reduce((sum, layer) => sum + layer.objects.length, 0);
+  const sample = (layer) => drawLayer(layer, layer.shape(4, 4, 12, 12));
   return [
-    layers(result, labels).map((layer) =>
-      key(
-        drawLayer(layer, layer.shape(4, 4, 12, 12)),
-        `${layer.objects.length} ${layer.label.name}${layer.counted ? "" : ", not counted"}`,
-      ),
-    ),
+    all
+      .filter((layer) => !leftOut.includes(layer))
+      .map((layer) => key(sample(layer), `${layer.objects.length} ${layer.label.name}${layer.counted ? "" : ", not counted"}`)),
+    leftOutCount && key(sample(leftOut[0]), `${leftOutCount} not counted`),
     [...new Set(result.guides.map((guide) => guide.kind))].map((kind) =>
-      key(drawGuide(kind, "M0,10h20"), GUIDES[kind].title),
+      key(drawGuide(kind, "M0,10h20"), GUIDE_TITLES[kind]),
     ),
   ];
 }

@@ -13,16 +13,16 @@ const REPLACED = "This file was only half-written then. The whole file has its o
 const isUsable = (result) => result.status === "ok" && !result.replaced;
 
 const fact = (title, text, detail) =>
-  html("div", {}, html("dt", {}, title), html("dd", {}, text, detail && html("p", { class: "quiet" }, detail)));
+  html("div", {}, html("dt", {}, title), html("dd", {}, text), detail && html("dd", { class: "quiet detail" }, detail));
 
 const hash = (sha256) => html("span", { title: `SHA-256 ${sha256}` }, sha256.slice(0, 12));
 
 function headline(quantity, summary) {
-  const unit = quantity.unit && html("span", { class: "unit" }, ` ${quantity.unit}`);
+  const title = quantity.unit ? `${quantity.title}, ${quantity.unit}` : quantity.title;
   const value = format.hasValue(quantity, summary)
-    ? html("p", { class: "value" }, format.value(quantity, summary), unit)
+    ? html("p", { class: "value" }, format.value(quantity, summary))
     : html("p", { class: "value withheld" }, "No value");
-  const element = fact(quantity.title, value, format.interval(quantity, summary));
+  const element = fact(title, value, format.interval(quantity, summary));
   element.dataset.key = quantity.key;
   return element;
 }
