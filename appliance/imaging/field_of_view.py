@@ -29,7 +29,7 @@ def lit_field(eight_bit: Array) -> Array | None:
     outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
         return None
-    field = np.zeros_like(lit)
+    field: Array = np.zeros_like(lit)
     cv2.fillConvexPoly(field, cv2.convexHull(max(outlines, key=cv2.contourArea)), 255)
     share = cv2.countNonZero(field) / field.size
     if not SMALLEST_FIELD <= share <= 1 - SMALLEST_SURROUND:

@@ -67,7 +67,7 @@ def _detail_and_background(grey: Array, outline: Array | None) -> tuple[Array, f
         detail = cv2.copyTo(detail, cv2.fillConvexPoly(np.zeros_like(small), corners, 255))
     sample = np.abs(detail[::7, ::5]).ravel()
     clip = max(2.0, float(np.partition(sample, rank := int(0.8 * sample.size))[rank]))
-    background = cv2.medianBlur(cv2.resize(smooth, (48, 48), interpolation=cv2.INTER_LINEAR), 5)
+    background = cv2.medianBlur(cv2.resize(smooth, (40, 40), interpolation=cv2.INTER_LINEAR), 9)
     return np.clip(detail, -clip, clip, out=detail), 2 * clip, cv2.blur(background.astype(np.float32), (3, 3))
 
 

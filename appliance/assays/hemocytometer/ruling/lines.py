@@ -16,14 +16,14 @@ FAINTEST = 1.5  # grey levels; JPEG's blocks leave stripes of about 1
 CLEAR_OF_NOISE = 4.5
 SHARE_OF_STRONGEST = 0.14
 FRINGE = 0.33  # a line out of focus has fringes beside it, up to this share of its height
-FRINGE_REACH = 5.0  # stroke widths
+FRINGE_REACH = 2.5  # stroke widths
 TOUCHING = 1.7  # stroke widths
 CLOSE = 4.0  # stroke widths, within which two strokes may be the walls of one groove or part of a triple
 APART = 2.2  # how much farther a line's neighbours are than its own strokes from each other
 PAIR_APART = 5.0  # for a groove's walls; the double lines of a Buerker chamber make 4
 TRIPLE_APART = 3.5  # for thin strokes; the extra line of a Thoma chamber makes 2
 WIDEST_FRINGE = 10  # samples
-MERGED_TRIPLE = 1.9  # plain lines' widths
+MERGED_TRIPLE = 1.7  # plain lines' widths
 MOST_STROKES = 6  # a triple of double-edged lines
 
 
@@ -36,20 +36,20 @@ class Stroke(NamedTuple):
 def find_lines(profiles: Sequence[Profile]) -> list[list[Line]]:
     """The lines of each profile, in samples. They are all bright, all dark or all grooves."""
     floors = [np.maximum(CLEAR_OF_NOISE * _steady(profile.noise), FAINTEST) for profile in profiles]
-    contrasts = [profile.values - _baseline(profile.values) for profile in profiles]
+    contrasts = [profile.values - _baseline(profile.values, 0.5) for profile in profiles]
     joined = np.concatenate(contrasts)
     # A line shows all along its length. An eyepiece's pointer is far darker, but only part of the way.
-    is_even = np.abs(joined) > 2 * CLEAR_OF_NOISE * np.concatenate([profile.noise for profile in profiles])
-    is_clear = np.abs(joined) > np.concatenate(floors)
-    clear = np.where(is_clear & is_even if (is_clear & is_even).sum() >= 6 else is_clear, joined, 0)
+    noise = np.concatenate([profile.noise for profile in profiles])
+    clear = np.where(np.abs(joined) > np.maximum(CLEAR_OF_NOISE * noise, FAINTEST), joined, 0)
     cubes = clear * clear * clear
     bright, dark = float(cubes[cubes > 0].sum()), -float(cubes[cubes < 0].sum())
     if bright + dark == 0:
         return [[] for _ in profiles]
-    if min(bright, dark) > 0.15 * max(bright, dark) and (fringe := _fringe_width(clear)):
+    if min(bright, dark) > 0.12 * max(bright, dark) and (fringe := _fringe_width(clear)):
         contrasts = [_envelope(contrast, fringe) for contrast in contrasts]
-    elif dark > bright:
-        contrasts = [-contrast for contrast in contrasts]
+    else:  # where lines crowd, the median lies well up their flanks
+        upright = [profile.values if bright > dark else -profile.values for profile in profiles]
+        contrasts = [values - _baseline(values, 0.25) for values in upright]
     least = SHARE_OF_STRONGEST * float(np.abs(clear).max())
     return _with_merged_triples(
         [
@@ -91,12 +91,13 @@ def _with_merged_triples(families: list[list[Line]]) -> list[list[Line]]:
     ]
 
 
-def _baseline(values: Array) -> Array:
-    """A running median, over a window that is wider than any triple."""
-    step = max(1, len(values) // 400)
+def _baseline(values: Array, quantile: float) -> Array:
+    """A running quantile, over a window that is wider than any triple."""
+    step = max(1, len(values) // 256)
     knots = np.arange(0, len(values), 8 * step)
-    windows = np.clip(knots[:, None] + step * np.arange(-32, 33), 0, len(values) - 1)
-    baseline: Array = np.interp(np.arange(len(values)), knots, np.sort(values[windows], axis=1)[:, 32])
+    windows = np.abs(knots[:, None] + step * np.arange(-32, 33))
+    windows = np.minimum(windows, 2 * (len(values) - 1) - windows)  # mirrored at both ends
+    baseline: Array = np.interp(np.arange(len(values)), knots, np.sort(values[windows], axis=1)[:, int(64 * quantile)])
     return baseline
 
 
@@ -147,9 +148,10 @@ def _half_height(values: list[float], peak: int, bound: int, step: int) -> float
 
 
 def _lines(strokes: list[Stroke], seen: Array) -> list[Line]:
+    start, end = (int(seen[0]), int(seen[-1])) if len(seen) else (0, 0)
+    strokes = [each for each in strokes if start + 1 < each.middle - each.width / 2 < end - 1 - each.width]
     if not strokes:
         return []
-    start, end = int(seen[0]), int(seen[-1])
     middles = [stroke.middle for stroke in strokes]
     # Gap i lies before stroke i. Beyond the picture's edge the next stroke is taken to be as far again.
     gaps = [2 * (middles[0] - start), *(b - a for a, b in pairwise(middles)), 2 * (end - middles[-1])]
@@ -185,7 +187,7 @@ def _strokes_in_line(strokes: list[Stroke], gaps: list[float], first: int) -> in
         else:
             continue
         # Strokes this close are one line even where the picture ends before their neighbour.
-        needs_no_neighbour = (is_pair or is_triple) and widest < 0.7 * CLOSE * width
+        needs_no_neighbour = (is_pair or is_triple) and widest < CLOSE * width
         before = np.inf if first == 0 and needs_no_neighbour else gaps[first]
         after = np.inf if last == len(strokes) - 1 and needs_no_neighbour else gaps[last + 1]
         if min(before, after) > apart * widest:

@@ -13,7 +13,8 @@ from appliance.assays.hemocytometer.ruling.scene import Family, Grid
 from appliance.chambers import Chamber, Ruling
 from appliance.imaging.frame import Array
 
-GAPS_UM = (25, 50, 100, 200, 250)  # between neighbouring lines, in one chamber or another
+GAPS_UM = (50, 100, 200, 250)  # the pitches of one chamber or another
+MANY_LINES = 16
 SAME_GAP = 0.05
 FINEST_UNIT = 3.0  # grains; below this the 50 µm lines merge
 # Scores are rough log odds.
@@ -81,7 +82,7 @@ class Comb:
         # A stray stroke at the very edge is part of a triple that the picture cuts.
         low, high = self.seen[0] + self.unit / 2, self.seen[1] - self.unit / 2
         strays = set(self.marks).difference(each.mark for each in strokes)
-        unexplained = sum(mark.reward for mark in strays if low < mark.position < high) / FOUND
+        unexplained = sum(min(1, 2 * mark.reward / FOUND) for mark in strays if low < mark.position < high)
         return AxisFit(ruling, places, strokes, unexplained, missing)
 
 
@@ -151,13 +152,16 @@ def readings_of(grid: Grid, marks: tuple[list[Mark], list[Mark]]) -> list[Readin
     # A line this near the edge is passed over, as it may be one stroke of a triple.
     margin = 2.5 * median(line.width for line in grid.columns.lines + grid.rows.lines)
     surely_seen = [(family.seen[0] + margin, family.seen[1] - margin) for family in (grid.columns, grid.rows)]
-    for gap in common_gaps(gaps_of(marks[0]) + gaps_of(marks[1]))[:3]:
+    gaps = common_gaps(gaps_of(marks[0]) + gaps_of(marks[1]))
+    for gap in gaps[:3]:
         anchors = _anchor(marks[0], gap), _anchor(marks[1], gap)
         for gap_um in GAPS_UM:
             units = gap_um // UNIT_UM
             if gap / units < FINEST_UNIT * grid.grain or any(abs(gap / units / unit - 1) < 0.03 for unit in tried):
                 continue
             tried.append(gap / units)
+            if gaps[0] < 1.5 * gap / units and len(marks[0] + marks[1]) < MANY_LINES:
+                continue  # 25 µm is the commonest gap in no chamber: this is 50 µm with a line overlooked
             columns, rows = (
                 _comb(own, anchor, own_gap / units, seen, grid.grain, missing)
                 for own, (anchor, own_gap), seen in zip(marks, anchors, surely_seen, strict=True)

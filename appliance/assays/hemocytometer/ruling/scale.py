@@ -32,6 +32,7 @@ IMPLAUSIBLE = 6.0
 SAME_SCALE = 0.05  # the scale of a phone photo varies by 3% across the field
 ENOUGH_LINES = 4  # fewer fall into some pattern by chance
 ENOUGH_FAINT_LINES = 7
+THINNEST_PITCH = 3  # line widths; closer stripes are texture
 SHORTEST_SPAN = 50  # grains between the outermost lines, for a scale good to 2%
 
 
@@ -96,6 +97,8 @@ def read_scale(grid: Grid, named: Chamber | None, given: float | None, cell_diam
     ranked = sorted(((odds(reading), reading) for reading in readings), key=lambda pair: -pair[0])
     close = [reading for value, reading in ranked if value > ranked[0][0] - MARGIN]
     best = _first_match(grid, close[:1])
+    if best and _is_plain_once_matched(best):
+        return _read_plain(grid, readings, gaps[0], named, given, sizes)
     if best is None or not _is_beyond_chance(best, close[0]):
         return Verdict()
     if named and best.chamber and best.chamber is not named and best.chamber.depth_mm == named.depth_mm:
@@ -137,6 +140,13 @@ def _is_plain(marks: list[Mark], gaps: list[float]) -> bool:
     return not has_heavy and all(min(abs(gap / gaps[0] / times - 1) for times in (1, 2, 3)) < 0.1 for gap in gaps)
 
 
+def _is_plain_once_matched(match: Match) -> bool:
+    """A stray line makes a plain pattern look telling, until the match leaves it out."""
+    columns, rows = (list(dict.fromkeys(each.mark for each in fit.strokes)) for fit in (match.columns, match.rows))
+    gaps = common_gaps(gaps_of(columns) + gaps_of(rows))
+    return bool(gaps) and _is_plain(columns + rows, gaps)
+
+
 def _read_plain(
     grid: Grid, readings: list[Reading], pitch: float, named: Chamber | None, given: float | None, sizes: _Sizes
 ) -> Verdict:
@@ -147,15 +157,20 @@ def _read_plain(
         at_scale.sort(key=lambda r: (r.chamber is not named, -r.score))
         return _first_match(grid, at_scale, is_named=False)
 
+    lines = grid.columns.lines + grid.rows.lines
+    weights = [line.weight for line in lines]
+    is_alike = max(weights) < 1.5 * min(weights) or any(line.spacing for line in lines)
+    if pitch < THINNEST_PITCH * sizes.line_width or (len(lines) < ENOUGH_FAINT_LINES and not is_alike):
+        return Verdict()
     rulings = (named.columns, named.rows) if named else ()
     pitches_um = {after - before for ruling in rulings for before, after in pairwise(ruling.lines)} or set(GAPS_UM)
-    scales = [pitch_um / pitch for pitch_um in sorted(pitches_um) if pitch_um >= 50]
+    scales = [pitch_um / pitch for pitch_um in sorted(pitches_um) if pitch_um in GAPS_UM]
     if given is not None and any(is_same_scale(scale, given) for scale in scales):
         return Verdict(match_at(given, None))
     least = min(map(sizes.doubt, scales))
     possible = tuple(scale for scale in scales if sizes.doubt(scale) < least + MARGIN)
-    match = match_at(possible[0], named) if named and len(possible) == 1 and least < MARGIN else None
-    if match:
+    is_sure = len(lines) >= ENOUGH_FAINT_LINES or (is_bold(grid) and pitch > 4 * THINNEST_PITCH * sizes.line_width)
+    if named and is_sure and len(possible) == 1 and least < MARGIN and (match := match_at(possible[0], named)):
         return Verdict(match, contradicts_given=given is not None)
     is_ruling = len(grid.columns.lines) >= 2 and len(grid.rows.lines) >= 2
     return Verdict(None, possible if len(possible) > 1 else tuple(scales), pitch, given is not None and is_ruling)
@@ -180,11 +195,11 @@ def _is_faithful(columns: AxisFit, rows: AxisFit) -> bool:
 
 
 def _fitted_scale(*fits: AxisFit) -> float | None:
-    """Least squares over both families, for the middle of the field."""
+    """Least squares over both families: a mean over the field, where a lens makes the scale vary."""
     covariance = variance = 0.0
     for fit in fits:
         middle_um = sum(fit.places_um) / max(len(fit.places_um), 1)
-        covariance += sum((um - middle_um) * each.even for um, each in zip(fit.places_um, fit.strokes, strict=True))
+        covariance += sum((um - middle_um) * each.position for um, each in zip(fit.places_um, fit.strokes, strict=True))
         variance += sum((um - middle_um) ** 2 for um in fit.places_um)
     return variance / covariance if variance else None
 
@@ -192,7 +207,7 @@ def _fitted_scale(*fits: AxisFit) -> float | None:
 def _distinct(scales: list[float]) -> tuple[float, ...]:
     kept: list[float] = []
     for scale in scales:
-        if not any(is_same_scale(scale, other) for other in kept):
+        if all(abs(scale / other - 1) > 2 * SAME_SCALE for other in kept):
             kept.append(scale)
     return tuple(sorted(kept))
 
