@@ -41,7 +41,7 @@ def _find_grid(eight_bit: Array, outline: Array, is_masked: bool) -> Grid | None
     if grain > 1:
         grey = cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA)
     # From here on lengths are in binned pixels, and places are measured from the middle.
-    inner = (outline - origin) / grain * (1 - FIELD_STOP_MARGIN if is_masked else 1)
+    inner = (outline - origin) / grain * (1 - (FIELD_STOP_MARGIN if is_masked else 3 / size.min()))
 
     detail, clip, background = _detail_and_background(grey, inner if is_masked else None)
     angles = line_normals(detail)
@@ -75,17 +75,19 @@ def _strips(grey: Array, background: Array, outline: Array, axes: Array) -> Stri
     """Cut the picture into strips across one family. `axes` are that family's normal and the other's."""
     turned = outline @ axes.T
     width, length = np.ceil(2 * np.abs(turned).max(axis=0)).astype(int).tolist()
-    size = np.array(grey.shape[::-1])
+    from_strips, level = np.linalg.inv(axes), float(background.mean())
 
-    def sample(image: Array, rows: int) -> Array:
-        to_image = (np.array(image.shape[::-1]) / size)[:, None] * np.linalg.inv(axes) * (1, length / rows)
-        shift = (np.array(image.shape[::-1]) - 1) / 2 - to_image @ ((width - 1) / 2, (rows - 1) / 2)
+    def sample(image: Array, rows: int, zoom: Array) -> Array:
+        linear = zoom[:, None] * from_strips * (1, length / rows)
+        shift = (np.array(image.shape[::-1]) - 1) / 2 - linear @ ((width - 1) / 2, (rows - 1) / 2)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        matrix = np.column_stack([to_image, shift])
-        return cv2.warpAffine(image, matrix, (width, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        # A constant border: a replicated one is three times slower.
+        return cv2.warpAffine(image, np.column_stack([linear, shift]), (width, rows), flags=flags, borderValue=level)
 
-    sums = sample(grey, STRIPS * SAMPLES_A_STRIP).reshape(STRIPS, -1, width).sum(axis=1, dtype=np.uint16)
-    contrast = sums.astype(np.float32) / SAMPLES_A_STRIP - sample(background, STRIPS)
+    samples = sample(grey, STRIPS * SAMPLES_A_STRIP, np.ones(2)).reshape(STRIPS, SAMPLES_A_STRIP, width)
+    padded = cv2.copyMakeBorder(background, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    contrast = samples.sum(axis=1, dtype=np.uint16).astype(np.float32) / SAMPLES_A_STRIP
+    contrast -= sample(padded, STRIPS, np.divide(background.shape, grey.shape)[::-1])
     corners = (turned + np.array([width, length]) / 2) * (1, STRIPS / length) - 0.5
     in_view = cv2.fillConvexPoly(np.zeros(contrast.shape, np.uint8), np.rint(corners * 16).astype(np.int32), 1, shift=4)
     return Strips(contrast, in_view, length / STRIPS)

@@ -1,7 +1,7 @@
 """Which way the lines run: straight lines put their energy on one ray of the spectrum."""
 
 import math
-from functools import cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from appliance.imaging.frame import Array
 
 STEPS = 720  # over half a turn
-RINGS = np.linspace(0.03, 0.45, 96, dtype=np.float32)  # cycles a pixel
+RINGS = np.linspace(0.03, 0.45, 72, dtype=np.float32)  # cycles a pixel
 QUARTER = STEPS // 2
 MOST_SKEW = 80  # steps; a squeezed picture's lines do not cross at right angles
-CLEAR_RAY = 5.0  # in standard deviations of the other rays
+CLEAR_RAY = 11.0  # in standard deviations of the other rays
 
 
 def line_normals(detail: Array) -> tuple[float, float] | None:
@@ -43,8 +43,7 @@ def _ray_energies(detail: Array) -> Array:
     padded = cv2.copyMakeBorder(detail, 0, height - detail.shape[0], 0, width - detail.shape[1], cv2.BORDER_CONSTANT)
     spectrum = cv2.dft(padded, flags=cv2.DFT_COMPLEX_OUTPUT)
     amplitude = np.abs(spectrum[: height // 2 + 1].view(np.complex64)[..., 0])
-    across, down = _polar_frequencies()
-    polar = cv2.remap(amplitude, across * width, down * height, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    polar = cv2.remap(np.roll(amplitude, width // 2, axis=1), *_polar_places(width, height), cv2.INTER_LINEAR)
     rays = (1 / (polar.mean(axis=1) + 1e-6)) @ polar  # every ring counts alike
     # Texture that leans one way lifts a broad fan of rays; lines lift a few.
     around = np.concatenate([rays[-40:], rays, rays[:40]])
@@ -54,10 +53,10 @@ def _ray_energies(detail: Array) -> Array:
     return energies
 
 
-@cache
-def _polar_frequencies() -> tuple[Array, Array]:
+@lru_cache(maxsize=4)
+def _polar_places(width: int, height: int) -> tuple[Array, Array]:
     angles = np.arange(STEPS, dtype=np.float32) * np.float32(math.pi / STEPS)
-    return np.outer(RINGS, np.cos(angles)), np.outer(RINGS, np.sin(angles))
+    return np.outer(RINGS * width, np.cos(angles)) + width // 2, np.outer(RINGS * height, np.sin(angles))
 
 
 def _peak_angle(rays: Array, step: int) -> float:

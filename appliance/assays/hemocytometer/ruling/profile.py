@@ -86,7 +86,7 @@ def _fit_bend(bands: Array, in_view: Array, u: Array, t: Array) -> Bend:
         if left_out == 0 and moved < SETTLED:
             break
         if left_out and moved < 5 * SETTLED:  # a camera on the tube: there is little to follow
-            rounds = [0, 0, 0]
+            rounds = [0, 0]
     return bend
 
 

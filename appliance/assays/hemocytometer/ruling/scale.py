@@ -12,6 +12,7 @@ from statistics import median
 
 from appliance.assays.hemocytometer.ruling.match import (
     GAPS_UM,
+    MANY_LINES,
     PLAIN,
     AxisFit,
     Mark,
@@ -127,7 +128,11 @@ def _is_beyond_chance(match: Match, reading: Reading) -> bool:
         return False
     if is_bold(match.grid):
         return found >= ENOUGH_LINES + 1 or reading.triple_spacing is not None
-    return found >= ENOUGH_FAINT_LINES
+    # Far out of focus only a Neubauer's triples show, 200 and 1000 µm apart, and they mimic 50 and 250.
+    fits = match.columns, match.rows
+    has_triple = any(each.mark.triple_evidence != PLAIN for fit in fits for each in fit.strokes)
+    has_group = any(after - before in (25, 200) for fit in fits for before, after in pairwise(fit.places_um))
+    return found >= (ENOUGH_FAINT_LINES if has_triple or has_group else MANY_LINES)
 
 
 def _is_plain(marks: list[Mark], gaps: list[float]) -> bool:
