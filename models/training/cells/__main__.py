@@ -9,29 +9,30 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from appliance.assays.hemocytometer.net.maps import CELL, DEAD, DEBRIS, LOG_DIAMETER
+from appliance.assays.hemocytometer.net.maps import ANY_CELL, DEAD, LOG_DIAMETER, MAPS
 from models.training.cells.batches import Batches
 from models.training.loop import load_average, train
 from models.training.network import QuarterUNet
 
+_TERM_WEIGHTS = torch.tensor([{LOG_DIAMETER: 6.0, DEAD: 4.0}.get(kind, 1.0) for kind in range(MAPS)])
+_FOCUS = torch.tensor([float(kind != LOG_DIAMETER) for kind in range(MAPS)])
+
 
 def cell_network() -> nn.Module:
-    body = QuarterUNet(4 * 4)
-    nn.init.constant_(body.head.bias[: 4 * (DEBRIS + 1)], -4)  # centres are rare
+    body = QuarterUNet(4 * MAPS)
+    nn.init.constant_(body.head.bias[: 4 * (ANY_CELL + 1)], -4)  # centres are rare
     return nn.Sequential(body, nn.PixelShuffle(2))
 
 
 def loss_of(maps: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-    def weighed(kind: int, errors: Tensor) -> Tensor:
-        return (errors * weights[:, kind]).sum() / len(maps)
-
-    def surprise(kind: int) -> Tensor:
-        return weighed(
-            kind, functional.binary_cross_entropy_with_logits(maps[:, kind], targets[:, kind], reduction="none")
-        )
-
-    size = functional.smooth_l1_loss(maps[:, LOG_DIAMETER], targets[:, LOG_DIAMETER], beta=0.05, reduction="none")
-    return torch.stack([surprise(CELL), surprise(DEBRIS), 4 * weighed(LOG_DIAMETER, size), 2.5 * surprise(DEAD)]) / 50
+    maps = maps.contiguous()
+    errors = functional.binary_cross_entropy_with_logits(maps, targets, reduction="none")
+    # Gross mistakes change a count; a peak's exact shape does not.
+    weights = weights * (0.5 + 2 * (maps.detach().sigmoid() - targets).abs() * _FOCUS.to(maps)[:, None, None])
+    errors[:, LOG_DIAMETER] = functional.smooth_l1_loss(
+        maps[:, LOG_DIAMETER], targets[:, LOG_DIAMETER], beta=0.05, reduction="none"
+    )
+    return (errors * weights).sum(dim=(0, 2, 3)) * _TERM_WEIGHTS.to(maps) / (50 * len(maps))
 
 
 def main() -> None:

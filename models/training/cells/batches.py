@@ -12,8 +12,8 @@ from models.training.cells.real import SETS, real_scenes
 from models.training.cells.scene import Scene
 
 BATCH = 24
-_REAL_SHARE = 0.62
-_POOL, _STEPS_A_NEW_SCENE = 300, 2
+_REAL_SHARE = 0.66
+_POOL, _STEPS_A_NEW_SCENE = 300, 4
 
 
 class Batches:

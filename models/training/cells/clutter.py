@@ -55,18 +55,35 @@ def add_dirt(canvas: Array, cell: float, rng: Generator) -> None:
         cv2.circle(
             sharp, place(), int(cell * rng.uniform(2.5, 8)), -rng.uniform(0.8, 2), int(cell * rng.uniform(0.2, 1))
         )
-    if rng.random() < 0.15:  # a scale bar's or the maker's lettering
-        text = "".join(rng.choice(list("0001258 6um9Dxoe"), 7))
-        cv2.putText(text_mask := np.zeros((side, side), np.uint8), text, place(), 0, rng.uniform(0.4, 2), 255, 2)
-        sharp += text_mask * np.float32(rng.choice([-1.5, 0.4, 0.7]) / 255)
     mottle = cv2.resize(rng.standard_normal((rng.choice([4, 12, 40]),) * 2, np.float32), (side, side), interpolation=2)
     dirt = cv2.GaussianBlur(shadows, (0, 0), cell * rng.uniform(0.22, 0.5)) + rng.uniform(0, 0.025) * mottle
     dirt += cv2.GaussianBlur(specks + sharp, (0, 0), rng.uniform(0.6, 1.2))
     canvas *= np.exp(dirt[..., None] * rng.normal(1, 0.12, 3)).astype(np.float32)
 
 
+def add_lettering(canvas: Array, cells: Array, rng: Generator) -> None:
+    """A burnt-in caption or scale bar, or the maker's mark on the glass, kept clear of the cells' centres."""
+    text = "".join(rng.choice(list("00012358 6,:um9DMagnifctxoe"), rng.integers(3, 14)))
+    size, weight = np.exp(rng.uniform(-1.1, 0.5)), int(rng.integers(1, 3))
+    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, size, weight)
+    left, bottom = (int(each) for each in rng.integers(canvas.shape[0], size=2) - (width // 2, 0))
+    letters, backing = np.zeros((2, *canvas.shape[:2]), np.uint8)
+    cv2.putText(letters, text, (left, bottom), cv2.FONT_HERSHEY_SIMPLEX, size, 255, weight)
+    ink, paper = [((2, 2, 0.1), 0.5), ((1.7, 1.7, 1.7), 0.4), ((0.1, 0.1, 0.1), 1.6)][rng.integers(3)]
+    if paper > 1:
+        cv2.rectangle(backing, (left - 12, bottom - height - 4), (left + width + 12, bottom + 5), 255, -1)
+    elif rng.random() < 0.6:
+        backing = cv2.dilate(letters, np.ones((3, 3), np.uint8))
+    clear = np.ones(canvas.shape[:2], np.float32)
+    for x, y, diameter in cells[:, :3]:
+        cv2.circle(clear, (int(x), int(y)), int(diameter / 2), 0, -1)
+    opacity = clear * rng.choice([1, 1, 0.4]) / 255
+    for mask, colour in ((backing, paper), (letters, np.array(ink))):
+        canvas += (mask * opacity)[..., None] * (colour - canvas)
+
+
 def add_field_rim(canvas: Array, rng: Generator) -> Array:
-    """Blank the canvas outside an eyepiece's circle, with the fringe that flattening leaves. Returns the depth inside."""
+    """Blank what is outside an eyepiece's circle, leaving a fringe. Returns each pixel's depth inside it."""
     side = canvas.shape[0]
     radius, turn = rng.uniform(1, 3) * side, rng.uniform(0, 7)
     centre = side / 2 + (radius - rng.uniform(0, 0.4) * side) * np.array([np.cos(turn), np.sin(turn)])

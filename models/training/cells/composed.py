@@ -60,9 +60,9 @@ def drawn_scene(rng: Generator, backgrounds: list[Scene]) -> Scene:
 def pasted_scene(rng: Generator, backgrounds: list[Scene], stock: list[CutOut]) -> Scene:
     typical = rng.uniform(13, 18)
     canvas, present = _backdrop(rng, typical, backgrounds)
-    under, opaque = canvas.copy(), rng.random() < 0.65
+    under, opaque = canvas.copy(), rng.random() < 0.6
     cells = _lay_out(rng, typical, present)
-    reach = rng.uniform(0.5, 0.68)
+    reach = rng.uniform(0.48, 0.66)
     for cell in cells[rng.permutation(len(cells))]:
         cut_out = stock[rng.integers(len(stock))]
         _paste(canvas, under if opaque else None, cut_out, cell, reach, rng)
@@ -97,14 +97,15 @@ def _backdrop(rng: Generator, typical: float, backgrounds: list[Scene]) -> tuple
 def _lay_out(rng: Generator, typical: float, present: Array) -> Array:
     """Single cells, chains and close-packed clumps."""
     placed = present[:, :3]
-    spread, wanted = rng.uniform(0.04, 0.22), len(present) + rng.choice([0, 6, 15, 35, 70, 110], p=[0.04, *[0.192] * 5])
+    spread, wanted = rng.uniform(0.04, 0.22), len(present) + rng.choice([0, 6, 14, 28, 50, 100], p=[0.04, *[0.192] * 5])
     clumping = rng.choice([0.05, 0.3, 0.6])
     for _ in range(3 * wanted):
         if len(placed) >= wanted:
             break
         origin, first = rng.uniform(0, SIDE, 2), len(placed)
-        spacing = rng.uniform(0.76, 1.05)
         members = rng.choice([2, 2, 3, 4, 5, 7, 10, 19]) if rng.random() < clumping else 1
+        # In a large clump cells lie over one another, so their centres seem closer than a diameter.
+        spacing = rng.uniform(0.62 if members > 3 else 0.72, 1.05)
         for member in range(members):
             diameter = typical * np.exp(np.clip(rng.normal(0, spread), -0.45, 0.6))
             options = origin[None]
@@ -154,6 +155,8 @@ def _finish(rng: Generator, canvas: Array, cells: Array, typical: float) -> Scen
             draw_cell(canvas, (piece[0], piece[1]), piece[2], looks.debris_look(rng), rng)
             debris = np.vstack([debris, piece])
     clutter.add_dirt(canvas, typical, rng)
+    if rng.random() < 0.3:
+        clutter.add_lettering(canvas, cells, rng)
     if rng.random() < 0.12:
         depth = clutter.add_field_rim(canvas, rng)
         cells, debris = (each[depth[each[:, 1].astype(int), each[:, 0].astype(int)] > 0] for each in (cells, debris))

@@ -4,7 +4,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from appliance.assays.hemocytometer.net.maps import CELL, DEAD, DEBRIS, LOG_DIAMETER, STRIDE, WORKING_DIAMETER
+from appliance.assays.hemocytometer.net.maps import (
+    ANY_CELL,
+    CELL,
+    DEAD,
+    DEBRIS,
+    LOG_DIAMETER,
+    MAPS,
+    STRIDE,
+    WORKING_DIAMETER,
+)
 from appliance.imaging.frame import Array
 from appliance.vision.flatten import BACKGROUND, network_input
 from models.training.cells.scene import UNKNOWN, Scene
@@ -12,16 +21,18 @@ from models.training.cells.scene import UNKNOWN, Scene
 SIDE = 96
 MAP_SIDE = SIDE // STRIDE
 _MAP_CENTRES = (np.arange(MAP_SIDE, dtype=np.float32) + 0.5) * STRIDE
+_WORKING_SHARE = 0.8
 _NOISE = np.random.default_rng(0).standard_normal((4 * SIDE, 4 * SIDE, 3), np.float32)
 
 
 def training_crop(scene: Scene, rng: Generator) -> tuple[Array, Array, Array]:
     """The network's input, its target maps, and the weight of each of their pixels."""
-    zoom = _diameter(rng) / scene.typical_diameter
+    at_working_scale = rng.random() < _WORKING_SHARE
+    zoom = _diameter(at_working_scale, rng) / scene.typical_diameter
     move = _placement(scene, zoom, rng)
     source = scene.at_zoom(zoom)
     image = _warp(source, move, scene, SIDE, cv2.INTER_LINEAR, BACKGROUND)
-    targets, weights = np.zeros((2, 4, MAP_SIDE, MAP_SIDE), np.float32)
+    targets, weights = np.zeros((2, MAPS, MAP_SIDE, MAP_SIDE), np.float32)
     weights[CELL, 2:-2, 2:-2] = 1  # cells cut by the crop's own edge say nothing
     if scene.ignored is not None:
         weights[CELL] *= 1 - _warp(scene.ignored, move / STRIDE, scene, MAP_SIDE, cv2.INTER_NEAREST, 0)
@@ -34,20 +45,23 @@ def training_crop(scene: Scene, rng: Generator) -> tuple[Array, Array, Array]:
     # Crowded made-up scenes hold most of the cells, and would drown the real ones' finer points.
     crowd = float(np.count_nonzero(targets[CELL] > 0.25)) / MAP_SIDE**2
     weights *= (1.3 if scene.debris is None else 0.8) / np.sqrt(1 + 25 * crowd)
+    # Only at the working scale can a cell be told from a speck by its size.
+    targets[ANY_CELL], weights[ANY_CELL] = targets[CELL], weights[CELL] * (0.12 if at_working_scale else 0.5)
+    weights[[CELL, DEBRIS]] *= at_working_scale
     return network_input(_degrade(image, rng)), targets, weights
 
 
-def _diameter(rng: Generator) -> float:
-    """Mostly the working diameter; else far from it, where the network must still say how far."""
-    chance = rng.random()
-    low, high = (3, 8.5) if chance < 0.15 else (15, 36) if chance < 0.23 else (0, 0)
-    return float(np.exp(rng.uniform(np.log(low), np.log(high)) if low else rng.normal(np.log(WORKING_DIAMETER), 0.14)))
+def _diameter(at_working_scale: bool, rng: Generator) -> float:
+    if at_working_scale:
+        return float(WORKING_DIAMETER * np.exp(rng.normal(0, 0.11)))
+    low, high = (3, 9) if rng.random() < 0.7 else (14, 36)
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
 def _placement(scene: Scene, zoom: float, rng: Generator) -> Array:
     """The affine map from the scene's coordinates to the crop's."""
     size, chance = np.array(scene.flat.shape[1::-1]), rng.random()
-    places = scene.cells[:, :2] if chance < 0.62 else scene.lures if chance < 0.9 else ()
+    places = scene.cells[:, :2] if chance < 0.5 else scene.lures if chance < 0.92 else ()
     middle = places[rng.integers(len(places))] if len(places) else rng.uniform(0, size)
     middle = middle + rng.uniform(-0.36, 0.36, 2) * SIDE / zoom
     margin = np.minimum(0.36 * SIDE / zoom, size / 2)
@@ -82,7 +96,7 @@ def _mark(targets: Array, weights: Array, kind: int, centres: Array, diameters: 
     core = heat > 0.25
     owner = owner[core]
     each = heat[core] / spread[owner, 0] ** 2  # about the same sum for a small cell as for a large one
-    weights[kind][core] = np.clip(4.4 / spread[owner, 0] ** 2, 0.4, 1) * (1.5 if kind == CELL else 0.5)
+    weights[kind][core] = np.clip(4.4 / spread[owner, 0] ** 2, 0.6, 1) * (1 if kind == CELL else 0.5)
     targets[LOG_DIAMETER][core] = np.log(diameters[owner] / WORKING_DIAMETER)
     if kind == CELL:
         dead, size_weight = things[owner, 3], things[owner, 4]

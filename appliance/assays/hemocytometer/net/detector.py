@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.assays.findings import FoundObject
 from appliance.assays.hemocytometer.net.dye import shows_dye
-from appliance.assays.hemocytometer.net.maps import without_doubles
+from appliance.assays.hemocytometer.net.maps import ANY_CELL, CELL, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
 from appliance.imaging.frame import Frame
 from appliance.vision.network import Network
@@ -16,7 +16,7 @@ LEAST_SCORE = 0.5
 
 def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> list[FoundObject]:
     view = best_view(frame, network)
-    spots = without_doubles(view.spots[view.spots.scores >= LEAST_SCORE])
+    spots = without_doubles(view.spots[(view.spots.scores >= LEAST_SCORE) & (view.spots.kinds != ANY_CELL)])
     spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
     dyed = shows_dye(view, spots[~spots.is_debris]) if dye == "auto" else dye == "yes"
     labels = np.where(spots.is_debris, "debris", np.where(spots.dead > 0.5, "dead", "live") if dyed else "cell")
@@ -35,4 +35,4 @@ def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]
 def typical_diameter(frame: Frame, network: Network) -> float | None:
     """The median cell's diameter in the frame's pixels, or None where there is no cell."""
     view = best_view(frame, network)
-    return view.typical_diameter if (view.spots.scores[~view.spots.is_debris] >= LEAST_SCORE).any() else None
+    return view.typical_diameter if (view.spots.scores[view.spots.kinds == CELL] >= LEAST_SCORE).any() else None

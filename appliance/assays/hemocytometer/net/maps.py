@@ -13,7 +13,10 @@ from appliance.vision.tiling import tiles
 
 WORKING_DIAMETER = 11.0  # pixels across a typical cell, as the network likes it best
 STRIDE = 2  # input pixels to a map's pixel
-CELL, DEBRIS, LOG_DIAMETER, DEAD = range(4)  # the maps; all but the diameter are logits
+# The maps; all but the diameter are logits. CELL and DEBRIS hold at the working diameter alone, where size
+# tells a cell from a speck. ANY_CELL marks cells from 3 to 36 pixels across, and serves to find that scale.
+MAPS = 5
+CELL, DEBRIS, ANY_CELL, LOG_DIAMETER, DEAD = range(MAPS)
 
 _PADDING = 8  # the network was taught that a picture's edge is followed by blank background
 _TILE, _TILE_OVERLAP = 1024, 64
@@ -28,33 +31,37 @@ class Spots:
     diameters: Array
     scores: Array
     dead: Array
-    is_debris: Array
+    kinds: Array
 
     def __len__(self) -> int:
         return len(self.scores)
+
+    @property
+    def is_debris(self) -> Array:
+        return np.equal(self.kinds, DEBRIS)
 
     def __getitem__(self, which: Array) -> "Spots":
         return Spots(*(column[which] for column in vars(self).values()))
 
     def scaled(self, x: float, y: float) -> "Spots":
-        return Spots(self.centres * (x, y), self.diameters * (x + y) / 2, self.scores, self.dead, self.is_debris)
+        return Spots(self.centres * (x, y), self.diameters * (x + y) / 2, self.scores, self.dead, self.kinds)
 
 
 def find_spots(flat: Array, network: Network, least_score: float) -> Spots:
-    """The cells and debris of a flattened picture, in its own pixels."""
+    """The peaks of all three centre maps of a flattened picture, in its own pixels."""
     height, width = flat.shape[:2]
     bottom, right = (_PADDING + -(side + 2 * _PADDING) % 16 for side in (height, width))
     padded = cv2.copyMakeBorder(flat, _PADDING, bottom, _PADDING, right, cv2.BORDER_CONSTANT, value=(BACKGROUND,) * 3)
     found = []
     for tile in tiles(padded.shape[0], padded.shape[1], _TILE, _TILE_OVERLAP):
         maps = network(network_input(padded[tile.rows, tile.columns])[None])[0][0]
-        for kind in (CELL, DEBRIS):
+        for kind in (CELL, DEBRIS, ANY_CELL):
             peaks = _peaks(maps, kind, least_score)
             peaks[:, :2] += (tile.columns.start, tile.rows.start)
             found.append(peaks[tile.owns(peaks[:, 0], peaks[:, 1])])
     table = np.concatenate(found)
     centres = np.clip(table[:, :2] - _PADDING, 0.25, (width - 0.25, height - 0.25))
-    return Spots(centres, table[:, 2], table[:, 3], table[:, 4], table[:, 5] == DEBRIS)
+    return Spots(centres, table[:, 2], table[:, 3], table[:, 4], table[:, 5])
 
 
 def without_doubles(spots: Spots) -> Spots:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.assays.hemocytometer.net.maps import WORKING_DIAMETER, Spots, find_spots
+from appliance.assays.hemocytometer.net.maps import ANY_CELL, WORKING_DIAMETER, Spots, find_spots
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.flatten import Background, shrink
@@ -31,12 +31,12 @@ class View:
 
     @property
     def evidence(self) -> float:
-        return float(np.square(self.spots.scores[~self.spots.is_debris]).sum())
+        return float(np.square(self.spots.scores[self.spots.kinds == ANY_CELL]).sum())
 
     @property
     def typical_diameter(self) -> float | None:
         """The median over cells, the surer ones weighing more."""
-        cells = self.spots[~self.spots.is_debris]
+        cells = self.spots[self.spots.kinds == ANY_CELL]
         if len(cells) == 0:
             return None
         return float(np.quantile(cells.diameters, 0.5, weights=cells.scores**3, method="inverted_cdf"))
