@@ -1,10 +1,11 @@
 """The hemocytometer assay's declaration."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.findings import Findings, FoundObject
-from appliance.assays.hemocytometer.report import report
+from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import pool
@@ -15,7 +16,7 @@ from appliance.vision.network import Network
 def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
     from appliance.assays.hemocytometer.net.detector import find_cells
 
-    return _with_ruling(frame, find_cells(frame, networks[0], settings.dye))
+    return _with_ruling(frame, find_cells(frame, networks[0], settings.dye), {})
 
 
 def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
@@ -26,11 +27,12 @@ def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: 
 
     classifier, network = networks
     diameter = typical_diameter(frame, network)
-    return _with_ruling(frame, [] if diameter is None else find_cells(frame, classifier, diameter))
+    cells = [] if diameter is None else find_cells(frame, classifier, diameter)
+    return _with_ruling(frame, cells, {ASSUMED_DIAMETER: diameter})
 
 
-def _with_ruling(frame: Frame, cells: list[FoundObject]) -> Findings:
-    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json())
+def _with_ruling(frame: Frame, cells: list[FoundObject], context: dict[str, Any]) -> Findings:
+    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json() | context)
 
 
 HEMOCYTOMETER = Assay(

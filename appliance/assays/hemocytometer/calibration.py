@@ -64,6 +64,11 @@ def _no_scale(grid: Grid | None, verdict: Verdict, chamber: Chamber | None) -> s
             f"To settle it, {'' if chamber else 'name the chamber, '}give the pixel size "
             "or take a field that shows a triple line and its neighbours."
         )
+    if verdict.possible:
+        return (
+            f"The ruling suggests {verdict.possible[0]:.3g} µm a pixel, but then its lines or the cells would have an "
+            "unlikely size, so there is no concentration. Give the pixel size to settle it."
+        )
     is_ruled = grid is not None and min(len(grid.columns.lines), len(grid.rows.lines)) >= 3
     cause = (
         "The lines in view fit no known chamber (a squeezed picture does that too)"

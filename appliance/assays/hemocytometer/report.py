@@ -12,6 +12,8 @@ from appliance.chambers import CHAMBERS
 from appliance.imaging.frame import Array, PixelSize
 from appliance.vision.clumps import clump_sizes
 
+# A key of the context, set by a method whose boxes are search windows: one diameter in pixels for all cells.
+ASSUMED_DIAMETER = "assumed_diameter"
 FEWEST_TO_JUDGE_SIZE = 3
 USUAL_DIAMETER_UM = 10  # sets the guard margin of a field with no cells
 
@@ -20,6 +22,8 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
     scene = Scene.from_json(findings.context, findings.width, findings.height)
     boxes = np.array([(each.x, each.y, each.width, each.height) for each in findings.objects], float).reshape(-1, 4)
     centres, diameters = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:].sum(axis=1) / 2
+    if assumed := findings.context.get(ASSUMED_DIAMETER):
+        diameters[:] = assumed
     is_cell = np.array([each.label != "debris" for each in findings.objects], bool)
     sizes = np.sort(diameters[is_cell]).tolist()
 
@@ -29,15 +33,16 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
     counted = is_cell & area.holds(centres, diameters) if area else is_cell
     clumps = np.zeros(len(boxes), int)
     clumps[is_cell] = clump_sizes(centres[is_cell], diameters[is_cell])
-    objects = _measured(findings.objects, settings, counted, diameters, clumps, calibration.um_per_px)
+    um_per_px = calibration.um_per_px
+    key = "diameter_um" if um_per_px else "diameter_px"
+    lengths = {} if assumed else {key: diameters * (um_per_px or 1)}
+    objects = _measured(findings.objects, settings, counted, clumps, lengths)
 
     labels = [each.label for each in objects if each.counted]
     states = {each.label for each in objects} - {"debris"}
     is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
     live, dead = (labels.count("live"), labels.count("dead")) if is_dyed else (None, None)
     area_mm2 = area.area_mm2 if area and not calibration.is_disputed else None
-    diameter = float(diameters[counted].mean()) if labels else None
-    um_per_px = calibration.um_per_px
     summary: Summary = {
         "count": len(labels),
         **viability(live, dead),
@@ -45,8 +50,9 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
         "counted_in": "whole picture" if area is None else "squares" if area_mm2 is None else area.description,
         **concentration("cells_per_ml", len(labels), area_mm2, settings),
         **concentration("live_cells_per_ml", live, area_mm2, settings),
-        "diameter_um": diameter * um_per_px if diameter and um_per_px else None,
-        "diameter_px": None if um_per_px else diameter,
+        "diameter_um": None,
+        "diameter_px": None,
+        **{key: float(values[counted].mean()) for key, values in lengths.items() if labels},
         "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
     }
     warnings = _warnings(settings, calibration, area, states)
@@ -69,23 +75,17 @@ def _counted_area(
 
 
 def _measured(
-    found: list[FoundObject],
-    settings: HemocytometerSettings,
-    counted: Array,
-    diameters: Array,
-    clumps: Array,
-    um_per_px: float | None,
+    found: list[FoundObject], settings: HemocytometerSettings, counted: Array, clumps: Array, lengths: dict[str, Array]
 ) -> list[FoundObject]:
-    key, lengths = ("diameter_um", diameters * um_per_px) if um_per_px else ("diameter_px", diameters)
+    rounded = {key: values.round(2).tolist() for key, values in lengths.items()}
     objects = []
-    for each, is_in, length, clump in zip(
-        found, counted.tolist(), lengths.round(2).tolist(), clumps.tolist(), strict=True
-    ):
-        measures: dict[str, Value] = {key: length, "clump_size": clump} if clump else {key: length}
+    for index, (each, is_in, clump) in enumerate(zip(found, counted.tolist(), clumps.tolist(), strict=True)):
+        measures: dict[str, Value] = {key: values[index] for key, values in rounded.items()}
+        if clump:
+            measures["clump_size"] = clump
         label = "cell" if settings.dye == "no" and each.label != "debris" else each.label
-        objects.append(
-            FoundObject(each.id, each.x, each.y, each.width, each.height, label, each.score, is_in, measures)
-        )
+        box = each.x, each.y, each.width, each.height
+        objects.append(FoundObject(each.id, *box, label, each.score, is_in, measures))
     return objects
 
 

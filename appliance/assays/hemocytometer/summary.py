@@ -40,7 +40,7 @@ def pool(fields: Sequence[Summary], settings: HemocytometerSettings) -> Summary:
     live, dead = (int(_total(used, "live")), int(_total(used, "dead"))) if is_dyed else (None, None)
     left_out = f", leaving out {len(fields) - len(used)} with no known area" if len(used) < len(fields) else ""
     return {
-        "count": count,
+        "count": count if fields else None,
         **viability(live, dead),
         "area_mm2": area_mm2,
         "counted_in": f"{len(used)} field{'' if len(used) == 1 else 's'}{left_out}",

@@ -159,7 +159,7 @@ def _read_plain(
 
     def match_at(um_per_px: float, chamber: Chamber | None) -> Match | None:
         at_scale = [r for r in readings if is_same_scale(r.um_per_px, um_per_px) and chamber in (None, r.chamber)]
-        at_scale.sort(key=lambda r: (r.chamber is not named, -r.score))
+        at_scale.sort(key=lambda r: (-r.score, r.chamber is not named))
         return _first_match(grid, at_scale, is_named=False)
 
     lines = grid.columns.lines + grid.rows.lines
