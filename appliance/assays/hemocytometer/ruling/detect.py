@@ -102,5 +102,8 @@ def _family(angle: float, profile: Profile, lines: list[Line], grain: int) -> Fa
         angle,
         Bend(slant, fan / grain, bow / grain, pincushion / grain**2),
         (float(seen[0]), float(seen[-1])) if len(seen) else (0.0, 0.0),
-        [Line((at - middle) * grain, *(length * grain for length in lengths)) for at, *lengths in lines],
+        [
+            Line((at - middle) * grain, width * grain, weight * grain, spacing * grain)
+            for at, width, weight, spacing in lines
+        ],
     )

@@ -67,10 +67,13 @@ def _fringe_width(contrast: Array) -> int | None:
 
 def _envelope(contrast: Array, fringe: int) -> Array:
     """A groove in plain glass is a packet of bright and dark fringes that change with focus. Its outline does not."""
-    row = contrast[None].astype(np.float32)
-    ripple = row - cv2.GaussianBlur(row, (0, 0), 1.5 * fringe, sigmaY=1e-3)
-    envelope: Array = np.sqrt(2 * cv2.GaussianBlur(ripple * ripple, (0, 0), 0.75 * fringe, sigmaY=1e-3))[0]
+    ripple = contrast - _smoothed(contrast, 1.5 * fringe)
+    envelope: Array = np.sqrt(2 * _smoothed(ripple * ripple, 0.75 * fringe))
     return envelope
+
+
+def _smoothed(values: Array, sigma: float) -> Array:
+    return np.convolve(values, cv2.getGaussianKernel(2 * int(3 * sigma) + 1, sigma).ravel(), "same")
 
 
 def _with_merged_triples(families: list[list[Line]]) -> list[list[Line]]:

@@ -83,6 +83,8 @@ class Comb:
         low, high = self.seen[0] + self.unit / 2, self.seen[1] - self.unit / 2
         strays = set(self.marks).difference(each.mark for each in strokes)
         unexplained = sum(min(1, 2 * mark.reward / FOUND) for mark in strays if low < mark.position < high)
+        tight = [um for um, each in zip(places, strokes, strict=True) if _is_tight(each.mark, self.unit)]
+        unexplained += 0.75 * len(set(tight).difference(ruling.triples))
         return AxisFit(ruling, places, strokes, unexplained, missing)
 
 
@@ -171,7 +173,7 @@ def readings_of(grid: Grid, marks: tuple[list[Mark], list[Mark]]) -> list[Readin
             for chamber, first, second in table.pairings:
                 if (score := across[first] + down[second]) > best.get(chamber.name, (0,))[0]:
                     best[chamber.name] = score, chamber, first, second
-            tight = [m.spacing for m in marks[0] + marks[1] if m.spacing and not _is_wide(m, gap / units)]
+            tight = [m.spacing for m in marks[0] + marks[1] if _is_tight(m, gap / units)]
             spacing = median(tight) if tight else None
             readings += [
                 Reading(chamber, gap_um / gap, score, spacing, (columns, rows), (table.patterns[i], table.patterns[j]))
@@ -191,6 +193,10 @@ def _is_wide(triple: Mark, unit: float) -> bool:
     return abs(triple.spacing / unit - 1) < 0.2
 
 
+def _is_tight(mark: Mark, unit: float) -> bool:
+    return mark.spacing > 0 and not _is_wide(mark, unit)
+
+
 def _comb(marks: list[Mark], anchor: int, unit: float, seen: tuple[float, float], grain: float, missing: float) -> Comb:
     table = all_patterns().table
     if not marks:
@@ -198,6 +204,10 @@ def _comb(marks: list[Mark], anchor: int, unit: float, seen: tuple[float, float]
     strokes = _walk(marks[anchor::-1], unit, grain)[:0:-1] + _walk(marks[anchor:], unit, grain)
     first = strokes[0].step + math.ceil((seen[0] - strokes[0].position) / unit + 0.3)
     last = strokes[-1].step + math.floor((seen[1] - strokes[-1].position) / unit - 0.3)
+    # Farther out, an absence says little: glare, a bubble or a pale surround may hide the ruling.
+    if len(strokes) > 1:
+        widest = max(after.step - before.step for before, after in pairwise(strokes))
+        first, last = max(first, strokes[0].step - widest), min(last, strokes[-1].step + widest)
     evidence = np.zeros((2 * REACH + 1, 2), np.float32)
     evidence[max(REACH + first, 0) : REACH + last + 1, 0] = missing
     companions = []

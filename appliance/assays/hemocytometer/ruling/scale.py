@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+import numpy as np
+
 from appliance.assays.hemocytometer.ruling.match import (
     GAPS_UM,
     MANY_LINES,
@@ -200,13 +202,20 @@ def _is_faithful(columns: AxisFit, rows: AxisFit) -> bool:
 
 
 def _fitted_scale(*fits: AxisFit) -> float | None:
-    """Least squares over both families: a mean over the field, where a lens makes the scale vary."""
-    covariance = variance = 0.0
+    """Least squares over both families: a mean over the field, where a lens makes the scale vary.
+
+    None where the families disagree, as in a squeezed picture.
+    """
+    variance = covariance = 0.0
+    at_middle = []
     for fit in fits:
-        middle_um = sum(fit.places_um) / max(len(fit.places_um), 1)
-        covariance += sum((um - middle_um) * each.position for um, each in zip(fit.places_um, fit.strokes, strict=True))
-        variance += sum((um - middle_um) ** 2 for um in fit.places_um)
-    return variance / covariance if variance else None
+        if len(fit.places_um) > 1:
+            offsets = np.array(fit.places_um) - sum(fit.places_um) / len(fit.places_um)
+            as_found, evened = (offsets @ [(each.position, each.even) for each in fit.strokes]).tolist()
+            spread = float(offsets @ offsets)
+            variance, covariance = variance + spread, covariance + as_found
+            at_middle.append(spread / evened)
+    return variance / covariance if at_middle and is_same_scale(at_middle[0], at_middle[-1]) else None
 
 
 def _distinct(scales: list[float]) -> tuple[float, ...]:

@@ -111,6 +111,12 @@ def test_the_wrong_chamber_stops_the_concentration_only_if_its_depth_differs():
     assert deeper.summary["cells_per_ml"] is None
 
 
+def test_lines_hidden_by_a_pale_surround_do_not_pass_for_a_smaller_ruling():
+    picture = empty_picture(View((1500, 1500), 1.0, 0, 800, 800), ruling=DARK)
+    picture[np.hypot(*(np.mgrid[:800, :800] - 400)) > 300] = 250
+    assert scale_of(findings_in(picture)) == pytest.approx(1.0, rel=0.01)
+
+
 def test_a_squeezed_picture_gives_no_scale():
     picture = cv2.resize(empty_picture(View((1000, 1000), 1.2, 3, 800, 600)), (600, 600), interpolation=cv2.INTER_AREA)
     result = reported(findings_in(picture), **USUAL)
