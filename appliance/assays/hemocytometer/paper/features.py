@@ -14,21 +14,21 @@ _BATCH = 1024
 _BAND_ROWS = 256
 _REACH_PX = 8  # no descriptor looks further than this beyond its patch
 
-_ORIENTATIONS = 9
+_ORIENTATIONS = 8  # over the full circle: a dark rim round a bright centre is not a bright rim round a dark one
 _HOG_CLIP = 0.2
 # Added to a block's mean gradient before dividing by it, so that faint smudges do not look like sharp cells.
-_HOG_FAINT_GRADIENT = 4.0
+_HOG_FAINT_GRADIENT = 3.0
 
 
 def hog(image: Array, corners: Array, cell_px: int) -> Array:
-    """Dalal and Triggs: unsigned orientations, overlapping blocks of 2 x 2 cells, L2-Hys.
+    """Dalal and Triggs: overlapping blocks of 2 x 2 cells, L2-Hys.
 
     scikit-image's would compute every cell again for each patch that holds it, a hundred times over.
     """
     dx, dy = cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
     magnitude, angle = (each.ravel() for each in cv2.cartToPolar(dx, dy))
-    position = angle * np.float32(_ORIENTATIONS / np.pi)
-    lower = position.astype(np.intp)
+    position = angle * np.float32(_ORIENTATIONS / (2 * np.pi))
+    lower = position.astype(np.uint8)
     upper_vote = magnitude * (position - np.floor(position))
     votes = np.zeros((image.size, _ORIENTATIONS), np.float32)
     pixel = np.arange(image.size)
@@ -38,13 +38,16 @@ def hog(image: Array, corners: Array, cell_px: int) -> Array:
 
     width = image.shape[1]
     starts = PATCH_PX % cell_px // 2 + cell_px * np.arange(PATCH_PX // cell_px)
-    cells = sliding_window_view(starts[:, None] * width + starts, (2, 2)).reshape(-1, 4)
-    index = (corners[:, 0] * width + corners[:, 1])[:, None, None] + cells
-    blocks = histograms.reshape(-1, _ORIENTATIONS).take(index, axis=0).reshape(-1, 4 * _ORIENTATIONS)
+    block_offsets = (starts[:-1, None] * width + starts[:-1]).ravel()
+    # Neighbouring patches share most of their blocks.
+    distinct, which = np.unique((corners[:, :1] * width + corners[:, 1:]) + block_offsets, return_inverse=True)
+    cells = distinct[:, None] + cell_px * np.array([0, 1, width, width + 1])
+    blocks = histograms.reshape(-1, _ORIENTATIONS).take(cells, axis=0).reshape(len(distinct), -1)
     length = _lengths(blocks)
     np.minimum(blocks, _HOG_CLIP * length, out=blocks)
     blocks *= length / ((length + _HOG_FAINT_GRADIENT) * (_lengths(blocks) + 1e-6))
-    return blocks.reshape(len(corners), -1)
+    rows: Array = blocks.take(which, axis=0).reshape(len(corners), -1)
+    return rows
 
 
 def lbp(image: Array, corners: Array, neighbours: int, radius_px: int) -> Array:

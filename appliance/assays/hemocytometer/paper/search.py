@@ -9,15 +9,16 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Array, Frame
 
 # Lengths are in pixels of the rescaled image, on which the cell sought is CELL_PX across.
-CELL_PX = 12
-PATCH_PX = 20  # what the features see: the cell and a margin
-_WINDOW_PX = 14  # the paper's window, which just holds a cell
-_STEP_PX = 2
+CELL_PX = 16
+PATCH_PX = 36  # what the features see: the cell and its surroundings
+_WINDOW_PX = 18  # the paper's window, which just holds a cell
+_STEP_PX = 3
 _LEAST_EDGE_DENSITY = 0.10
 
 _GREY_WEIGHTS = np.array([[0.2989, 0.5870, 0.1140]], np.float32)
 _SATURATED_SHARE = 0.01
-_WEAKEST_EDGE = 60.0  # Sobel magnitude
+_NARROWEST_STRETCHED = 16  # grey levels; with more gain the steps between levels would pass for edges
+_WEAKEST_EDGE = 50.0  # Sobel magnitude
 _EDGE_OVER_NOISE = 7.0  # times the lower quartile of the magnitudes, which pure noise all but never reaches
 _MOST_PIXELS = 40e6
 
@@ -27,7 +28,7 @@ SIZES = (1.0, 2.0)
 
 @dataclass(frozen=True)
 class Level:
-    """The image at one scale, mirrored outwards by half a patch, and the (n, 2) row, column of each patch's corner.
+    """The image at one scale, drawn outwards by half a patch, and the (n, 2) row, column of each patch's corner.
 
     With that border a patch's corner in `image` is also its centre in the image without the border.
     """
@@ -45,14 +46,13 @@ class Level:
 
 
 def stretched_grey(frame: Frame) -> Array:
-    """Grey as uint8, with the darkest and the brightest 1% saturated. A uniform frame stays uniform."""
+    """Grey as uint8, with the darkest and the brightest 1% saturated."""
     pixels = frame.eight_bit
     grey = pixels if pixels.ndim == 2 else cv2.transform(pixels, _GREY_WEIGHTS)
     share_up_to = np.cumsum(cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel(), dtype=float) / grey.size
     black, white = np.searchsorted(share_up_to, [_SATURATED_SHARE, 1 - _SATURATED_SHARE])
-    if white == black:
-        return grey
-    return cv2.LUT(grey, np.clip(np.rint((np.arange(256) - black) * 255 / (white - black)), 0, 255).astype(np.uint8))
+    from_middle = (np.arange(256) - (black + white) / 2) / max(white - black, _NARROWEST_STRETCHED)
+    return cv2.LUT(grey, np.clip(np.rint(255 * (0.5 + from_middle)), 0, 255).astype(np.uint8))
 
 
 def search_levels(frame: Frame, typical_diameter_px: float) -> list[Level]:
@@ -67,16 +67,17 @@ def _level(grey: Array, diameter_px: float) -> Level:
         raise RefusalError("the cells are too small for the paper's method on an image this large; crop the image")
     scaled = cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     half = PATCH_PX // 2
-    image = cv2.copyMakeBorder(scaled, half, half, half, half, cv2.BORDER_REFLECT)
-    density = cv2.blur(_edges(image), (_WINDOW_PX, _WINDOW_PX))
-    on_steps = density[half : half + height + 1 : _STEP_PX, half : half + width + 1 : _STEP_PX]
-    corners = _STEP_PX * np.argwhere(on_steps > 255 * _LEAST_EDGE_DENSITY)
+    image = cv2.copyMakeBorder(scaled, half, half, half, half, cv2.BORDER_REPLICATE)
+    density = cv2.blur(_edges(scaled), (_WINDOW_PX, _WINDOW_PX))
+    # No window is centred on the frame's very edge: a find belongs inside the part of a cut cell that shows.
+    on_steps = density[_STEP_PX:-1:_STEP_PX, _STEP_PX:-1:_STEP_PX]
+    corners = _STEP_PX * (1 + np.argwhere(on_steps > 255 * _LEAST_EDGE_DENSITY))
     return Level(image, corners, (grey.shape[1] / width, grey.shape[0] / height), diameter_px)
 
 
 def _edges(image: Array) -> Array:
     """Canny's edges. The stretch turns an empty field into loud noise, so the threshold rises with the noise."""
-    smooth = cv2.GaussianBlur(image, (0, 0), 0.7)
+    smooth = cv2.GaussianBlur(image, (0, 0), 0.8)
     dx, dy = cv2.Sobel(smooth, cv2.CV_16S, 1, 0), cv2.Sobel(smooth, cv2.CV_16S, 0, 1)
     noise = float(np.percentile(np.hypot(dx[::3, ::3], dy[::3, ::3]), 25))
     strong = max(_WEAKEST_EDGE, _EDGE_OVER_NOISE * noise)
