@@ -1,0 +1,3 @@
+"""Speed and accuracy runs: `python -m benchmarks`."""
+
+import appliance  # noqa: F401  # switches onnxruntime's telemetry off before any topic can import it

@@ -1,0 +1,58 @@
+"""Prints the figures of every topic, or of those named: `python -m benchmarks speed clumps`."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import platform
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+from appliance import __version__
+from appliance.errors import ScopesideError
+from appliance.vision.network import usable_cores
+from benchmarks import topics
+from benchmarks.bench import Bench, UnavailableError
+
+TOPICS = [module.name for module in pkgutil.iter_modules(topics.__path__)]
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """1 when something could not be measured. A missed target is a finding, not a fault."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Accuracy and speed beside the targets.")
+    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of {', '.join(TOPICS)}; all by default")
+    beside_checkout = Path(__file__).resolve().parents[2] / "shared"
+    parser.add_argument("--shared", type=Path, default=beside_checkout, help="the folder that holds data/ and tools/")
+    options = parser.parse_args(arguments)
+    if unknown := [name for name in options.topics if name not in TOPICS]:
+        parser.error(f"no topic {unknown[0]}; there are {', '.join(TOPICS)}")
+
+    print(f"Scopeside {__version__}, default settings. {_machine()}\n", flush=True)
+    bench = Bench(options.shared)
+    verdicts: Counter[str] = Counter()
+    for name in options.topics or TOPICS:
+        try:
+            tables = importlib.import_module(f"{topics.__name__}.{name}").measure(bench)
+        except (UnavailableError, ScopesideError) as problem:
+            print(f"## {name}\n\nNot measured: {problem}.\n", flush=True)
+            verdicts["not measured"] += 1
+            continue
+        for table in tables:
+            print(table.markdown(), flush=True)
+            verdicts.update(figure.verdict for figure in table.figures)
+    print(f"Targets: {verdicts['met']} met, {verdicts['MISSED']} missed, {verdicts['not measured']} not measured.")
+    return 1 if verdicts["not measured"] else 0
+
+
+def _machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    processor = named[1] if named else platform.machine()
+    load = f"load average {os.getloadavg()[0]:.1f} at the start"  # other work on the machine spoils the timings
+    return f"{processor}, {usable_cores()} cores, {load}, Python {platform.python_version()}."
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+"""The whole analysis against a bare forward pass of YOLO26n on images of the same size."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from appliance.imaging.frame import Array, Frame
+from appliance.pipeline import Analyser
+from benchmarks.bench import ASSAY, Bench, UnavailableError, read_pixels
+from benchmarks.figures import MILLISECONDS, Figure, Table
+
+_SETS = ("trypan-insect", "blood-neubauer", "livedead-tiles", "trypan-mixed", "unlabelled")
+_FEWEST_TIMINGS = 30  # as many as the peer gets
+
+
+def measure(bench: Bench) -> list[Table]:
+    figures = [against_peer(bench, name, [read_pixels(image.path) for image in bench.images(name)]) for name in _SETS]
+    return [Table("Median time on real images (val), ruling included; the target is YOLO26n's forward pass", figures)]
+
+
+def against_peer(bench: Bench, what: str, images: Sequence[Array]) -> Figure:
+    """The peer is timed straight after, so that both meet the machine in the same state."""
+    seconds = analysis_seconds(images)
+    peer = [bench.peer_seconds(pixels.shape[1], pixels.shape[0]) for pixels in images]
+    if None in peer:
+        note = f"ours took {1000 * median(seconds):.1f} ms, but YOLO26n could not be timed: {bench.peer_problem}"
+        return Figure(what, None, MILLISECONDS, note=note)
+    sizes = {f"{pixels.shape[1]} x {pixels.shape[0]}" for pixels in images}
+    note = f"{sizes.pop() if len(sizes) == 1 else f'{len(sizes)} sizes'}; slowest {1000 * max(seconds):.1f} ms"
+    return Figure(what, 1000 * median(seconds), MILLISECONDS, at_most=1000 * median(filter(None, peer)), note=note)
+
+
+def analysis_seconds(images: Sequence[Array], fewest_timings: int = _FEWEST_TIMINGS) -> list[float]:
+    """Each image's median time, after one run to warm up, as the peer has."""
+    analyser = Analyser(ASSAY)
+
+    def once(pixels: Array) -> float:
+        result = analyser.analyse(Frame(pixels), "timed")
+        if result.seconds is None:
+            raise UnavailableError(f"an image was not analysed: {result.error}")
+        return result.seconds
+
+    once(images[0])
+    rounds = [[once(pixels) for pixels in images] for _ in range(-(-fewest_timings // len(images)))]
+    return [median(timings) for timings in zip(*rounds, strict=True)]
