@@ -40,6 +40,29 @@ class Quantity:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """For an assay that counts in a measured part of a suspension. All are keys of the summary.
+
+    With it, two sides of a chamber are compared, and the first of `concentrations` that has a value
+    feeds the seeding calculator and the growth curve.
+    """
+
+    count: str
+    extent: str
+    concentrations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SizeGate:
+    """The settings `low` and `high` bound the objects' `measure`. See `OUTSIDE_GATE`."""
+
+    measure: str
+    title: str
+    low: str
+    high: str
+
+
+@dataclass(frozen=True)
 class Method(Generic[SettingsT]):
     """`find` is handed the loaded networks that `models` names, in that order."""
 
@@ -55,6 +78,7 @@ class Assay(Generic[SettingsT]):
     `report` needs no pixels and is cheap, so stored findings can be reported again under new
     settings. `pool` adds the summaries of a sample's fields up to the sample's.
     `required_settings` are the facts that no image holds, with the usual answer to offer for each.
+    With `movable_area`, `report` honours the findings' `region`.
     """
 
     name: str
@@ -66,6 +90,9 @@ class Assay(Generic[SettingsT]):
     report: Callable[[Findings, SettingsT, PixelSize | None], FieldReport]
     pool: Callable[[Sequence[Summary], SettingsT], Summary]
     required_settings: Mapping[str, object]
+    sampling: Sampling | None = None
+    size_gate: SizeGate | None = None
+    movable_area: bool = False
 
     @property
     def default_method(self) -> str:

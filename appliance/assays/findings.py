@@ -7,6 +7,7 @@ from appliance.imaging.frame import Array, PixelSize
 
 Value = float | int | str | bool | None
 Summary = dict[str, Value]
+OUTSIDE_GATE = "outside_gate"  # a measure, true of an object that would count but for a size gate
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +30,22 @@ class FoundObject:
 
 
 @dataclass(frozen=True)
+class Region:
+    """An upright rectangle in the image's pixels."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
 class Findings:
     """What a method saw in the pixels, before any setting of the bench is applied.
 
     `context` is the assay's own record of the rest of the scene, such as the ruling's lines.
     An assay that finds boxes alone leaves `id_mask` unset; its masks are the boxes' ellipses.
+    `region` is where a person has moved the counted area; no method sets it.
     """
 
     width: int
@@ -42,6 +54,7 @@ class Findings:
     context: dict[str, Any] = field(default_factory=dict)
     id_mask: Array | None = None
     parts_mask: Array | None = None
+    region: Region | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from appliance.assays.declaration import Assay, Label, Method, Quantity
+from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
 from appliance.assays.hemocytometer.ruling.detect import survey
@@ -64,4 +64,7 @@ HEMOCYTOMETER = Assay(
     report=report,
     pool=pool,
     required_settings={"chamber": "improved-neubauer", "dilution": 2},
+    sampling=Sampling(count="count", extent="area_mm2", concentrations=("live_cells_per_ml", "cells_per_ml")),
+    size_gate=SizeGate("diameter_um", "Diameter, µm", low="min_diameter_um", high="max_diameter_um"),
+    movable_area=True,
 )

@@ -1,10 +1,13 @@
 """A field's findings under the bench's settings. No pixels are needed, so it can be done again at any time."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from appliance.assays.findings import FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.findings import OUTSIDE_GATE, FieldReport, Findings, FoundObject, Summary, Value
 from appliance.assays.hemocytometer.calibration import Calibration, calibrate
 from appliance.assays.hemocytometer.counted_area import CountedArea, counting_frame, whole_squares
+from appliance.assays.hemocytometer.narrowing import inside_gates, inside_region, outline_within
 from appliance.assays.hemocytometer.ruling.scene import Scene
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import concentration, viability
@@ -29,25 +32,31 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
 
     typical = sizes[len(sizes) // 2] if len(sizes) >= FEWEST_TO_JUDGE_SIZE else None
     calibration = calibrate(scene.grid, CHAMBERS[settings.chamber] if settings.chamber else None, pixel_size, typical)
-    area = _counted_area(scene, calibration, settings, sizes)
-    counted = is_cell & area.holds(centres, diameters) if area else is_cell
+    outline = outline_within(scene.outline, findings.region)
+    area = None if outline is None else _counted_area(replace(scene, outline=outline), calibration, settings, sizes)
+    in_area = is_cell & (area.holds(centres, diameters) if area else inside_region(centres, findings.region))
     clumps = np.zeros(len(boxes), int)
     clumps[is_cell] = clump_sizes(centres[is_cell], diameters[is_cell])
     um_per_px = calibration.um_per_px
     key = "diameter_um" if um_per_px else "diameter_px"
     lengths = {} if assumed else {key: diameters * (um_per_px or 1)}
+    in_gates = inside_gates(lengths.get("diameter_um"), settings)
+    counted = in_area if in_gates is None else in_area & in_gates
     objects = _measured(findings.objects, settings, counted, clumps, lengths)
+    for index in np.flatnonzero(in_area & ~counted):
+        objects[index].measures[OUTSIDE_GATE] = True
 
     labels = [each.label for each in objects if each.counted]
     states = {each.label for each in objects} - {"debris"}
     is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
     live, dead = (labels.count("live"), labels.count("dead")) if is_dyed else (None, None)
-    area_mm2 = area.area_mm2 if area and not calibration.is_disputed else None
+    area_mm2 = area.area_mm2 if area and not calibration.is_disputed and in_gates is not None else None
+    unmeasured = "chosen part" if findings.region else "whole picture"
     summary: Summary = {
         "count": len(labels),
         **viability(live, dead),
         "area_mm2": area_mm2,
-        "counted_in": "whole picture" if area is None else "squares" if area_mm2 is None else area.description,
+        "counted_in": unmeasured if area is None else "squares" if calibration.is_disputed else area.description,
         **concentration("cells_per_ml", len(labels), area_mm2, settings),
         **concentration("live_cells_per_ml", live, area_mm2, settings),
         "diameter_um": None,
@@ -56,6 +65,8 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
         "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
     }
     warnings = _warnings(settings, calibration, area, states)
+    if in_gates is None:
+        warnings.append("The size gates need diameters in µm, and this field has none, so there is no concentration.")
     return FieldReport(objects, summary, calibration.pixel_size, warnings, area.guides() if area else [])
 
 
@@ -94,7 +105,9 @@ def _warnings(
 ) -> list[str]:
     warnings = [calibration.warning] if calibration.warning else []
     if area is None and calibration.um_per_px:
-        warnings.append("The picture is too small for a counting frame, so there is no concentration.")
+        warnings.append(
+            "The picture, or its chosen part, is too small for a counting frame, so there is no concentration."
+        )
     wanted = {"the chamber": settings.chamber, "the dilution (final volume over sample volume)": settings.dilution}
     if unknown := [name for name, value in wanted.items() if value is None]:
         warnings.append(f"The concentration needs {' and '.join(unknown)}, which no image holds.")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from appliance.assays.declaration import AssaySettings
 from appliance.chambers import CHAMBERS, chamber_named
@@ -41,6 +41,19 @@ class HemocytometerSettings(AssaySettings):
         title="Viability dye",
         description="Whether the sample holds a dye such as trypan blue. Without one there is no viability.",
     )
+    min_diameter_um: float | None = Field(
+        default=None, ge=0, title="Smallest diameter, µm", description="Smaller cells do not count."
+    )
+    max_diameter_um: float | None = Field(
+        default=None, gt=0, title="Largest diameter, µm", description="Larger cells do not count."
+    )
+
+    @field_validator("max_diameter_um")
+    @classmethod
+    def _above_the_smallest(cls, value: float | None, info: ValidationInfo) -> float | None:
+        if value is not None and value <= (info.data.get("min_diameter_um") or 0):
+            raise ValueError("the largest diameter must be above the smallest")
+        return value
 
     @field_validator("chamber", mode="before")
     @classmethod
