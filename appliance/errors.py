@@ -11,3 +11,11 @@ class RefusalError(ScopesideError):
 
 class UsageError(ScopesideError):
     """A setting, name or option is wrong."""
+
+
+class NotFoundError(ScopesideError):
+    """What was asked for is not stored."""
+
+
+class ConflictError(ScopesideError):
+    """A change was not made, because its subject is signed or someone else has changed it."""

@@ -16,6 +16,9 @@ def run(
     watch: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Analyse each image in this folder and its subfolders.")
     ] = None,
+    sample_pattern: Annotated[
+        str, typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample, such as {sample}_*.")
+    ] = "{sample}/*",
     assay: Annotated[str, typer.Option("--assay", metavar="ASSAY", help="What to measure.")] = "hemocytometer",
     method: MethodOption = None,
     um_per_px: Annotated[float | None, typer.Option(metavar="X", help="The pixel size in micrometres.")] = None,
@@ -29,13 +32,15 @@ def run(
     from appliance.daemon.station import open_station
     from appliance.pipeline import Analyser
     from appliance.sources.folder import FolderSource
+    from appliance.sources.naming import SamplePattern
     from appliance.store.data_folder import DataFolder
     from appliance.web.server import listen, serve
 
     if watch and watch.exists() and not watch.is_dir():
         raise UsageError(f"--watch takes a folder, and {watch} is a file")
     analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
+    pattern = SamplePattern(sample_pattern)
     folder = DataFolder(data) if data else DataFolder.default()
     with listen(port) as listener, open_station(folder, analyser) as station:
-        sources = [FolderSource(watch, station.reader.taken_files(), ignored=folder.images)] if watch else []
+        sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
         serve(station, sources, listener)

@@ -1,74 +1,77 @@
-"""The settings in force, and the facts about the bench that only a person can give."""
+"""How new pictures are analysed: the command line's settings, and the facts that only a person can give."""
 
 from collections.abc import Mapping
-from threading import Lock
+from typing import Any
 
+from sqlite_utils import Database
+
+from appliance.assays.declaration import Assay
+from appliance.assays.registry import load_assay
 from appliance.errors import UsageError
-from appliance.pipeline import Analyser, Result, report_again
+from appliance.pipeline import Analyser
 from appliance.pipeline.result import Json
-from appliance.store.reader import Reader
-from appliance.store.writer import Writer
-
-RESULTS_PER_TRANSACTION = 100
+from appliance.store import protocols
+from appliance.store.protocols import Recipe
+from appliance.store.samples import Sample
 
 
 class Bench:
-    """`launched` holds the command line's settings. Those are fixed, so a restart never undoes an answer unseen.
+    """`launched` holds the command line's settings. Those are fixed, so a restart never undoes an answer unseen."""
 
-    Hold `lock` from analysing until the result is stored, or an answer could pass it by.
-    """
-
-    def __init__(self, launched: Analyser, reader: Reader, writer: Writer) -> None:
-        self.lock = Lock()
+    def __init__(self, launched: Analyser) -> None:
         self.assay = launched.assay
+        self.method = launched.method
         given = launched.settings.model_dump(mode="json", exclude_unset=True)
         self.fixed: Json = {key: value for key, value in given.items() if value is not None}
-        self._launched = launched
-        self._reader = reader
-        self._writer = writer
-        self.analyser = self._analyser_with(reader.last_answer(self.assay.name))
+        self._um_per_px = launched.pixel_size.um_per_px if launched.pixel_size else None
 
-    @property
-    def settings(self) -> Json:
-        return self.analyser.settings.model_dump(mode="json")
+    def assay_named(self, name: str) -> Assay[Any]:
+        return self.assay if name == self.assay.name else load_assay(name)
 
-    def missing_from(self, settings: Json) -> list[str]:
-        return [key for key in self.assay.required_settings if settings.get(key) is None]
+    def settings(self, db: Database) -> Json:
+        """Those of a field in no sample, and of a new sample that is given no others."""
+        return checked(self.assay, protocols.last_answer(db, self.assay.name) | self.fixed)
 
-    def answer(self, given: Mapping[str, object], made_by: str, *, complete_waiting: bool) -> None:
-        """Holds for fields to come, and for earlier ones only where they had no value."""
-        with self.lock:
-            self._check_answerable(given)
-            answer = self._reader.last_answer(self.assay.name) | dict(given)
-            analyser = self._analyser_with(answer)
-            if missing := self.missing_from(analyser.settings.model_dump()):
-                raise UsageError(f"{' and '.join(missing)} must be given too")
-            self._writer.add_answer(self.assay.name, answer, made_by)
-            self.analyser = analyser
-            if complete_waiting:
-                self._complete_waiting(made_by)
+    def recipe(
+        self, db: Database, assay: str | None = None, method: str | None = None, settings: Json | None = None
+    ) -> Recipe:
+        """What is not given comes from the bench, or for another assay than the bench's from its defaults."""
+        declared = self.assay_named(assay or self.assay.name)
+        is_own = declared is self.assay
+        method = method or (self.method if is_own else declared.default_method)
+        declared.method(method)
+        values = (self.settings(db) if is_own else {}) | (settings or {})
+        return Recipe(assay=declared.name, method=method, settings=checked(declared, values))
 
-    def _check_answerable(self, given: Mapping[str, object]) -> None:
-        parsed = self.assay.parse_settings(self.fixed | dict(given)).model_dump(mode="json")
+    def analyser(self, recipe: Recipe | Sample) -> Analyser:
+        return Analyser(self.assay_named(recipe.assay), recipe.method, recipe.settings, self._um_per_px)
+
+    def answer(self, db: Database, given: Mapping[str, object], made_by: str) -> None:
+        parsed = checked(self.assay, self.fixed | dict(given))
         for key in given:
             if key not in self.assay.required_settings:
-                raise UsageError(f"{key} can only be set when Scopeside starts, with --set")
+                raise UsageError(f"{key} can only be set for a sample, or with --set when Scopeside starts")
             if key in self.fixed and parsed[key] != self.fixed[key]:
                 raise UsageError(f"{key} was fixed at {self.fixed[key]} when Scopeside was started")
+        protocols.add_answer(db, self.assay.name, protocols.last_answer(db, self.assay.name) | dict(given), made_by)
+        if missing := missing_from(self.assay, self.settings(db)):
+            raise UsageError(f"{' and '.join(missing)} must be given too")
 
-    def _analyser_with(self, answer: Json) -> Analyser:
-        pixel_size = self._launched.pixel_size
-        return Analyser(
-            self.assay, self._launched.method, answer | self.fixed, pixel_size.um_per_px if pixel_size else None
-        )
 
-    def _complete_waiting(self, made_by: str) -> None:
-        waiting = self._reader.ids_awaiting_settings(self.assay.name)
-        for start in range(0, len(waiting), RESULTS_PER_TRANSACTION):
-            batch = waiting[start : start + RESULTS_PER_TRANSACTION]
-            completed = {result_id: self._completed(self._reader.result(result_id)) for result_id in batch}
-            self._writer.complete_results(completed, made_by, reason="missing settings given")
+def checked(assay: Assay[Any], values: Mapping[str, object]) -> Json:
+    """Every setting of the assay, in the form that is stored."""
+    settings: Json = assay.parse_settings(values).model_dump(mode="json")
+    return settings
 
-    def _completed(self, result: Result) -> Result:
-        lacked = {key: self.settings[key] for key in self.missing_from(result.settings)}
-        return report_again(result, self.assay, self.assay.parse_settings(result.settings | lacked))
+
+def missing_from(assay: Assay[Any], settings: Json) -> list[str]:
+    return [key for key in assay.required_settings if settings.get(key) is None]
+
+
+def contradicted(assay: Assay[Any], held: Json, wanted: Json) -> list[str]:
+    """The facts about the bench that `held` knows and `wanted` gives otherwise."""
+    return [key for key in assay.required_settings if held.get(key) not in (None, wanted.get(key))]
+
+
+def differences(before: Json, after: Json) -> Json:
+    return {key: {"from": before.get(key), "to": value} for key, value in after.items() if before.get(key) != value}

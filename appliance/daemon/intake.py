@@ -1,94 +1,186 @@
 """Turns an arrival into stored results, once."""
 
+import hashlib
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from threading import Event
+
+import numpy as np
+from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
-from appliance.errors import RefusalError
+from appliance.daemon.placing import Destination, existing_sample, place
+from appliance.daemon.reporting import pool_again, save_field
+from appliance.errors import ConflictError, RefusalError, UsageError
+from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
-from appliance.pipeline import Page, pages_of_bytes
-from appliance.sources.arrival import Arrival, UnfinishedError, WatchedFile
-from appliance.sources.partial_files import check_jpeg_is_filled, is_completed_by
-from appliance.store.reader import Capture, Reader
-from appliance.store.writer import STORAGE_ERRORS, NewResult, Writer
+from appliance.pipeline import Analyser, Page, pages_of_bytes, report_again
+from appliance.pipeline.review import Review
+from appliance.sources.arrival import Arrival, Side, UnfinishedError, WatchedFile
+from appliance.sources.partial_files import is_completed_by
+from appliance.store import captures, erasing, fields, samples
+from appliance.store.captures import Capture
+from appliance.store.database import Writer, reading
+from appliance.store.fields import NewField
+from appliance.store.protocols import Recipe
+from appliance.store.samples import Sample
+from appliance.store.sql import update
 
-SIMULATED_KEPT = 200  # so that a forgotten demo cannot fill a disk
+SIMULATED_SAMPLES_KEPT = 25  # so that a forgotten demo cannot fill a disk
 
 log = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, bench: Bench, reader: Reader, writer: Writer, stop: Event) -> None:
+    """Pictures are analysed outside any transaction, so that edits never wait for them."""
+
+    def __init__(self, bench: Bench, writer: Writer, stop: Event) -> None:
         self._bench = bench
-        self._reader = reader
         self._writer = writer
         self._stop = stop
 
-    def take(self, arrival: Arrival) -> None:
-        content, pages = read(arrival)
-        unfinished = None
-        if arrival.file:
-            same, unfinished = self._recognise(arrival.file, content)
-            if same:
-                self._writer.mark_taken(arrival.file, same.id, unfinished)
-                return
-        try:
-            self._store(arrival, content, pages, unfinished)
-        except (UnfinishedError, *STORAGE_ERRORS):
-            raise
-        except Exception as fault:  # a fault of ours on this file must not hold up those behind it
-            self._store(arrival, content, [Page(arrival.name, fault)], unfinished)
+    def take(self, arrival: Arrival, chosen: Destination | None = None) -> list[int]:
+        """Gives the ids of the new results."""
+        content, pages = _read(arrival)
+        with reading(self._writer.folder) as db:
+            same, unfinished = self._recognise(db, arrival.file, content) if arrival.file else (None, None)
+            recipe = existing_sample(db, self._bench, arrival, chosen) or self._bench.recipe(db)
+        if same and arrival.file:
+            with self._writer.transaction() as db:
+                self._mark_taken(db, arrival.file, same.id, unfinished)
+            return []
+        analysed = self._analyse(self._bench.analyser(recipe), pages, may_grow=arrival.may_grow)
+        with self._writer.transaction() as db:
+            sample, side = place(db, self._bench, arrival, chosen)
+            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, content)
+            ids = self._add(db, capture_id, analysed, sample, side)
+            if arrival.file:
+                self._mark_taken(db, arrival.file, capture_id, unfinished)
         if arrival.source == "simulator":
-            self._writer.forget_simulated(SIMULATED_KEPT)
+            self._forget_simulated()
+        return ids
 
-    def _store(self, arrival: Arrival, content: bytes | None, pages: Iterable[Page], replaces: Capture | None) -> None:
-        with self._bench.lock:
-            results = [self._analyse(page, arrival) for page in pages]
-            self._writer.add_capture(arrival, content, results, replaces)
-        for new in results:
+    def retry(self, result_id: int) -> int:
+        """Analyses the kept copy of a refused or failed picture again. The new result takes the old one's place."""
+        with reading(self._writer.folder) as db:
+            image_file, old = fields.place_of(db, result_id).image_file, fields.load_result(db, result_id)
+        if old.status == "ok":
+            raise UsageError("only a refused or failed file can be tried again")
+        if image_file is None:
+            raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
+        pages = pages_of_bytes(read_content(self._writer.folder.images / image_file), old.image)
+        wanted = islice(pages, old.page - 1, old.page) if old.pages > 1 else pages
+        recipe = Recipe(assay=old.assay, method=old.method, settings=old.settings)
+        analysed = self._analyse(self._bench.analyser(recipe), wanted)
+        with self._writer.transaction() as db:
+            where = fields.place_of(db, result_id)
+            if where.replaced:
+                raise ConflictError("this file already has a newer result")
+            update(db, "results", result_id, replaced=True)
+            sample = None if where.sample_id is None else samples.unsigned(db, where.sample_id)
+            return self._add(db, where.capture_id, analysed, sample, where.side, keep_settings=True)[0]
+
+    def _analyse(self, analyser: Analyser, pages: Iterable[Page], *, may_grow: bool = False) -> list[NewField]:
+        analysed = []
+        for page in pages:
+            if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame)):
+                raise UnfinishedError
+            try:
+                new = _analysed(analyser, page)
+            except Exception as fault:  # a fault of ours on this file must not hold up those behind it
+                new = NewField(analyser.analyse_page(replace(page, frame=fault)))
             if new.result.error:
-                log.warning("%s: %s", arrival.name, new.result.error)
+                log.warning("%s: %s", page.name, new.result.error)
+            analysed.append(new)
+        return analysed
 
-    def _recognise(self, file: WatchedFile, content: bytes | None) -> tuple[Capture | None, Capture | None]:
+    def _add(
+        self,
+        db: Database,
+        capture_id: int,
+        analysed: list[NewField],
+        sample: Sample | None,
+        side: Side,
+        *,
+        keep_settings: bool = False,
+    ) -> list[int]:
+        """The sample or its settings may have changed during the analysis; those that hold now are applied."""
+        assay = self._bench.assay_named(analysed[0].result.assay)
+        sample_id, settings = None, analysed[0].result.settings
+        if sample and sample.assay == assay.name:
+            sample_id, settings = sample.id, sample.settings
+        elif assay is self._bench.assay and not keep_settings:
+            settings = self._bench.settings(db)
+        ids = []
+        for new in analysed:
+            result = new.result
+            if result.settings != settings:
+                result = report_again(result, assay, assay.parse_settings(settings))
+            ids.append(fields.add_field(db, capture_id, new, sample_id, side))
+            save_field(db, self._bench, ids[-1], result, Review())
+            fields.log_event(db, ids[-1], fields.PROGRAM, "analysed", {})
+        pool_again(db, self._bench, sample_id)
+        return ids
+
+    def _mark_taken(self, db: Database, file: WatchedFile, capture_id: int, unfinished: Capture | None) -> None:
+        """`unfinished` is a half-written state of the same file. It is no longer listed, unless it was signed."""
+        captures.mark_taken(db, file, capture_id)
+        if unfinished:
+            update(db, "captures", unfinished.id, replaced_by=capture_id)
+            for field in fields.listed(db, fields.ids_of_capture(db, unfinished.id)):
+                if not field["signed"]:
+                    update(db, "results", field["id"], replaced=True)
+                    pool_again(db, self._bench, field["sample_id"])
+
+    def _recognise(
+        self, db: Database, file: WatchedFile, content: bytes | None
+    ) -> tuple[Capture | None, Capture | None]:
         """The capture that already holds this file, and the one that holds it half-written."""
-        for capture in self._reader.captures_of(file, unmodified=True):
-            if capture.holds(content):
+        sha256 = captures.sha256_of(content)
+        for capture in captures.captures_of(db, file, unmodified=True):
+            if capture.sha256 == sha256:
                 return capture, None
-        for capture in self._reader.captures_of(file):
+        for capture in captures.captures_of(db, file):
             if self._is_start_of(capture, content):
                 # A stalled copy over a file that was already taken ends where it began.
-                before = self._reader.capture_before(capture)
-                return before if before and before.holds(content) else None, capture
+                before = captures.capture_before(db, capture)
+                return before if before and before.sha256 == sha256 else None, capture
         return None, None
-
-    def _analyse(self, page: Page, arrival: Arrival) -> NewResult:
-        if self._stop.is_set() or (arrival.may_grow and not isinstance(page.frame, Frame)):
-            raise UnfinishedError
-        result = self._bench.analyser.analyse_page(page)
-        if result.status != "ok" or not isinstance(page.frame, Frame):
-            return NewResult(result)
-        return NewResult(
-            result, as_jpeg(page.frame, THUMBNAIL_SIDE_PX), bool(self._bench.missing_from(result.settings))
-        )
 
     def _is_start_of(self, capture: Capture, content: bytes | None) -> bool:
         if capture.image_file is None:
-            return True
+            return capture.sha256 is None
         with suppress(FileNotFoundError):
-            stored = (self._reader.folder.images / capture.image_file).read_bytes()
+            stored = (self._writer.folder.images / capture.image_file).read_bytes()
             return content is not None and content != stored and is_completed_by(stored, content)
         return False
 
+    def _forget_simulated(self) -> None:
+        with self._writer.transaction() as db:
+            for sample_id in (
+                samples.beyond_newest(db, SIMULATED_SAMPLES_KEPT) if captures.sources(db) == {"simulator"} else []
+            ):
+                erasing.delete_sample(db, sample_id)
+        erasing.erase_images(self._writer)
 
-def read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:
+
+def _analysed(analyser: Analyser, page: Page) -> NewField:
+    result = analyser.analyse_page(page)
+    if result.status != "ok" or not isinstance(page.frame, Frame):
+        return NewField(result)
+    # Of the pixels, not the file: the same picture saved in two formats is still one picture.
+    pixels_sha256 = hashlib.sha256(np.ascontiguousarray(page.frame.pixels).data).hexdigest()
+    return NewField(result, as_jpeg(page.frame, THUMBNAIL_SIDE_PX), pixels_sha256)
+
+
+def _read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:
     """Its bytes, if they can be had, and its pages, each decoded when it is asked for."""
-    content = None
     try:
         content = arrival.read()
-        check_jpeg_is_filled(content)
     except RefusalError as refusal:
-        return content, [Page(arrival.name, refusal)]
+        return None, [Page(arrival.name, refusal)]
     return content, pages_of_bytes(content, arrival.name)

@@ -2,18 +2,22 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from threading import Event, Thread
 
+from sqlite_utils import Database
+
 from appliance.daemon.bench import Bench
+from appliance.daemon.field_desk import FieldDesk
 from appliance.daemon.intake import Intake
+from appliance.daemon.sample_desk import SampleDesk
 from appliance.errors import ScopesideError
 from appliance.pipeline import Analyser
-from appliance.sources.arrival import Arrival, Source, SourceStatus
+from appliance.sources.arrival import Arrival, Source, SourceStatus, Stamp
+from appliance.store import captures, erasing
 from appliance.store.data_folder import DataFolder
-from appliance.store.reader import Reader
-from appliance.store.writer import STORAGE_ERRORS, Writer, open_writer
+from appliance.store.database import STORAGE_ERRORS, Writer, open_writer, reading
 
 RETRY_S = 2
 
@@ -21,15 +25,24 @@ log = logging.getLogger(__name__)
 
 
 class Station:
-    def __init__(self, analyser: Analyser, reader: Reader, writer: Writer, *, simulated: bool) -> None:
-        self.reader = reader
+    def __init__(self, analyser: Analyser, writer: Writer, *, simulated: bool) -> None:
+        self.folder = writer.folder
         self.writer = writer
         self.simulated = simulated
-        self.bench = Bench(analyser, reader, writer)
+        self.bench = Bench(analyser)
+        self.samples = SampleDesk(self.bench, writer)
+        self.fields = FieldDesk(self.bench, writer)
         self._stop = Event()
-        self._intake = Intake(self.bench, reader, writer, self._stop)
+        self.intake = Intake(self.bench, writer, self._stop)
         self._threads: dict[Source, Thread] = {}
         self._faults: dict[Source, str] = {}
+
+    def reading(self) -> AbstractContextManager[Database]:
+        return reading(self.folder)
+
+    def taken_files(self) -> dict[bytes, Stamp]:
+        with self.reading() as db:
+            return captures.taken_files(db)
 
     def start(self, source: Source) -> None:
         self._threads[source] = Thread(target=self._run, args=[source], name=source.status().kind)
@@ -50,7 +63,7 @@ class Station:
 
     def _run(self, source: Source) -> None:
         def take(arrival: Arrival) -> None:
-            self._intake.take(arrival)
+            self.intake.take(arrival)
             self._faults.pop(source, None)
 
         while not self._stop.is_set():
@@ -70,11 +83,13 @@ def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = Fa
     if simulated and folder.root.resolve() == DataFolder.default().root.resolve():
         raise ScopesideError(f"{folder.root} is the folder for real results; give the demo another")
     with open_writer(folder) as writer:
-        reader = Reader(folder)
-        if any((source == "simulator") != simulated for source in reader.sources()):
+        with reading(folder) as db:
+            sources = captures.sources(db)
+        if any((source == "simulator") != simulated for source in sources):
             held = "real" if simulated else "simulated"
             raise ScopesideError(f"{folder.root} holds {held} results, which are kept apart; choose another --data")
-        station = Station(analyser, reader, writer, simulated=simulated)
+        erasing.erase_images(writer)
+        station = Station(analyser, writer, simulated=simulated)
         try:
             yield station
         finally:

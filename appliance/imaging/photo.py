@@ -17,7 +17,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Frame
 from appliance.imaging.limits import check_dimensions
 
-_JPEG_END = b"\xff\xd9"
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
 
 
@@ -46,8 +46,7 @@ class Photo:
         except (OSError, SyntaxError, ValueError):  # Pillow's word for a bad header is SyntaxError
             raise RefusalError(self._damage) from None
         check_dimensions(*header.size)
-        # A copy that stopped half-way may leave zeros, which would decode without complaint.
-        if photo_format.name == "JPEG" and content.rfind(_JPEG_END, stream.tell()) < 0:
+        if photo_format.name == "JPEG" and not _is_filled(content, stream.tell()):
             raise RefusalError(self._damage)
         self.pages = 1
         self.channels, self.bits = len(header.getbands()), 8
@@ -65,3 +64,9 @@ class Photo:
         if pixels is None:
             raise RefusalError(self._damage)
         return Frame(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels) if pixels.ndim == 3 else pixels)
+
+
+def _is_filled(jpeg: bytes, first_scan: int) -> bool:
+    """A copy that stopped half-way may leave zeros, which decode without complaint to a partly invented picture."""
+    end = jpeg.rfind(_JPEG_END, first_scan)
+    return end >= 0 and (any(jpeg[-64:]) or end > jpeg.rfind(_JPEG_SCAN))

@@ -1,12 +1,15 @@
 """What every source hands over, and what the daemon asks of a source."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from threading import Event
 from typing import Literal, NamedTuple, Protocol, Self
 
-SourceKind = Literal["folder", "simulator"]
+SourceKind = Literal["folder", "simulator", "upload"]
+Side = Literal[1, 2]
 
 
 class UnfinishedError(Exception):
@@ -32,6 +35,21 @@ class WatchedFile(NamedTuple):
     stamp: Stamp
 
 
+def path_key(path: str) -> bytes:
+    """Stands for a path in the database, so that a deleted sample's files are known again without their names."""
+    return hashlib.sha256(os.fsencode(path)).digest()
+
+
+@dataclass(frozen=True)
+class NamedSample:
+    """The sample that a source says a picture is of. Only pictures with the same `key` belong together."""
+
+    name: str
+    key: str
+    side: Side | None
+    pictured_at: datetime
+
+
 @dataclass(frozen=True)
 class Arrival:
     """An image file's bytes. `read` raises RefusalError if it cannot, UnfinishedError if they changed under it.
@@ -44,6 +62,7 @@ class Arrival:
     read: Callable[[], bytes]
     file: WatchedFile | None = None
     may_grow: bool = False
+    sample: NamedSample | None = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -15,8 +16,9 @@ from threading import Event
 from appliance.errors import RefusalError
 from appliance.imaging.files import is_ignored, printable, read_content
 from appliance.imaging.limits import MOST_BYTES
-from appliance.sources.arrival import Arrival, SourceStatus, Stamp, UnfinishedError, WatchedFile
+from appliance.sources.arrival import Arrival, SourceStatus, Stamp, UnfinishedError, WatchedFile, path_key
 from appliance.sources.folder_events import FolderEvents
+from appliance.sources.naming import SamplePattern
 from appliance.sources.partial_files import has_blank_end
 
 # Only these names are taken, so a file under a temporary name such as a.jpg.filepart waits for its own.
@@ -49,13 +51,21 @@ class Pending:
 
 
 class FolderSource:
-    """`taken` holds the files of earlier runs; nothing under `ignored` is looked at."""
+    """`taken` holds the files of earlier runs, by `path_key`; nothing under `ignored` is looked at."""
 
-    def __init__(self, root: Path, taken: Mapping[str, Stamp], ignored: Path, patience: Patience | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        taken: Mapping[bytes, Stamp],
+        ignored: Path,
+        patience: Patience | None = None,
+        pattern: SamplePattern | None = None,
+    ) -> None:
         self._root = root.resolve()
         self._ignored = f"{ignored.resolve()}/"
         self._taken = dict(taken)
         self._patience = patience or Patience()
+        self._pattern = pattern or SamplePattern()
         self._pending: dict[str, Pending] = {}
         self._overflowed = False
         self._problem: str | None = None
@@ -124,7 +134,7 @@ class FolderSource:
             return
         stamp = stamp_of(path)
         pending = self._pending.get(path)
-        if stamp is None or stamp == self._taken.get(path):
+        if stamp is None or stamp == self._taken.get(path_key(path)):
             self._pending.pop(path, None)
         elif (pending and pending.stamp != stamp) or (not pending and len(self._pending) < MAX_PENDING):
             now = time.monotonic()
@@ -146,13 +156,14 @@ class FolderSource:
             return
         file = WatchedFile(path, pending.stamp)
         name = printable(Path(path).relative_to(self._root))
+        sample = self._pattern.sample_of(name, datetime.fromtimestamp(file.stamp.modified_ns / 1e9, UTC))
         try:
-            take(Arrival("folder", name, partial(self._read, file), file, quiet < self._patience.undecodable))
+            take(Arrival("folder", name, partial(self._read, file), file, quiet < self._patience.undecodable, sample))
         except UnfinishedError:
             pending.due = max(pending.unchanged_since + self._patience.undecodable, now + self._patience.settled)
             return
         if pending.due <= now:  # else it could not be read, and has a date for its next try
-            self._taken[path] = self._pending.pop(path).stamp
+            self._taken[path_key(path)] = self._pending.pop(path).stamp
 
     def _seems_unfinished(self, path: str, quiet: float, events: FolderEvents) -> bool:
         if quiet < self._patience.open_for_writing and events.is_open_for_writing(path):

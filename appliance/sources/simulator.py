@@ -4,26 +4,29 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
-from itertools import count
+from itertools import count, product
 from threading import Event
 
 import cv2
 
 from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
-from appliance.sources.arrival import Arrival, SourceStatus, UnfinishedError
+from appliance.sources.arrival import Arrival, NamedSample, Side, SourceStatus, UnfinishedError
 
 SAMPLE = SimulatedChamber()
+SIDES: tuple[Side, ...] = (1, 2)
 CORNER_SQUARES_UM = ((500, 500), (2500, 500), (2500, 2500), (500, 2500))
 
 
 class SimulatorSource:
-    """Fills a chamber from SAMPLE, photographs its four corner squares, and fills it again."""
+    """Fills both sides of a chamber from SAMPLE, photographs their corner squares, and starts the next sample."""
 
     def __init__(self, interval_s: float = 4) -> None:
         self._interval_s = interval_s
         self._numbers = count(1)
+        self._samples = count(1)
         self._random = random.Random()
 
     def status(self) -> SourceStatus:
@@ -32,11 +35,14 @@ class SimulatorSource:
 
     def run(self, take: Callable[[Arrival], None], stop: Event) -> None:
         while True:
-            filling = replace(SAMPLE, seed=self._random.getrandbits(32))
-            for centre_um in CORNER_SQUARES_UM:
+            seed = self._random.getrandbits(32)
+            sample_name = f"Simulated sample {next(self._samples)}"
+            for side, centre_um in product(SIDES, CORNER_SQUARES_UM):
                 name = f"simulated-{next(self._numbers):04}.jpg"
+                photograph = partial(self._photograph, replace(SAMPLE, seed=seed + side), centre_um)
+                sample = NamedSample(sample_name, str(seed), side, datetime.now(UTC))
                 with suppress(UnfinishedError):  # raised when the daemon stops in mid-field
-                    take(Arrival("simulator", name, partial(self._photograph, filling, centre_um)))
+                    take(Arrival("simulator", name, photograph, sample=sample))
                 if stop.wait(self._interval_s):
                     return
 

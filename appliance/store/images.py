@@ -1,14 +1,13 @@
 """The copies of the images, each named by its hash, so the same bytes are kept once."""
 
-import hashlib
 import os
 import re
 from pathlib import Path, PurePath
 
 
-def image_file_for(content: bytes, name: str) -> str:
+def image_file_for(sha256: str, name: str) -> str:
     """Its path under the images folder. The suffix is kept so that other programs open it."""
-    sha256, suffix = hashlib.sha256(content).hexdigest(), PurePath(name).suffix.lower()
+    suffix = PurePath(name).suffix.lower()
     return f"{sha256[:2]}/{sha256}{suffix if re.fullmatch(r'[.][a-z]{1,4}', suffix) else ''}"
 
 

@@ -1,19 +1,25 @@
 """The web application round a running station."""
 
+from asyncio import Semaphore
 from pathlib import Path
 
 from fastapi import FastAPI, Request
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from appliance import __version__
 from appliance.daemon.station import Station
-from appliance.errors import UsageError
-from appliance.web.api import router
+from appliance.errors import ConflictError, NotFoundError, ScopesideError
+from appliance.web import pages
+from appliance.web.api import bench, culture, protocols, results, review, samples, uploads
+from appliance.web.api.common import Problem
 from appliance.web.guard import LOOPBACK_NAMES, SameOriginOnly
 
 STATIC = Path(__file__).parent / "static"
+TOPICS = (bench, results, review, uploads, samples, protocols, culture)
+STATUS_CODES: dict[type[ScopesideError], int] = {NotFoundError: 404, ConflictError: 409}
+UPLOADS_AT_ONCE = 2  # each is held whole in memory
 
 
 def create_app(station: Station) -> FastAPI:
@@ -26,17 +32,18 @@ def create_app(station: Station) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.station = station
+    app.state.upload_turns = Semaphore(UPLOADS_AT_ONCE)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK_NAMES)  # against DNS rebinding
     app.add_middleware(SameOriginOnly)
-    app.include_router(router)
+    for topic in TOPICS:
+        app.include_router(
+            topic.router, prefix="/api", responses={code: {"model": Problem} for code in (400, 404, 409)}
+        )
+    app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=STATIC))
 
-    @app.get("/", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(STATIC / "index.html")
-
-    @app.exception_handler(UsageError)
-    def explain(request: Request, error: UsageError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400)
+    @app.exception_handler(ScopesideError)
+    def explain(request: Request, error: ScopesideError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, STATUS_CODES.get(type(error), 400))
 
     return app

@@ -23,6 +23,8 @@ class SameOriginOnly:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(RESPONSE_HEADERS)
+                if scope["path"].startswith("/api/"):  # or a deleted sample would live on in the browser's cache
+                    MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
         app = self._app

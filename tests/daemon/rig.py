@@ -19,6 +19,7 @@ from appliance.daemon.station import Station, open_station
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
 from appliance.sources.folder import FolderSource, Patience
+from appliance.sources.naming import SamplePattern
 from appliance.store.data_folder import DataFolder
 from appliance.web.server import address_of, create_server, listen
 
@@ -30,7 +31,9 @@ WIDTH, HEIGHT = 400, 300
 def find_discs(frame: Frame, settings: object, networks: Sequence[object]) -> Findings:
     grey = frame.eight_bit if frame.eight_bit.ndim == 2 else frame.eight_bit[..., 1]
     boxes = cv2.connectedComponentsWithStats((grey > 150).astype(np.uint8))[2][1:, :4].tolist()
-    objects = [FoundObject(number, *box, "live" if number % 4 else "dead", 1.0) for number, box in enumerate(boxes, 1)]
+    objects = [
+        FoundObject(number, *box, "live" if number % 4 else "dead", 1 / number) for number, box in enumerate(boxes, 1)
+    ]
     return Findings(frame.width, frame.height, objects, survey(frame.eight_bit).to_json())
 
 
@@ -79,20 +82,59 @@ class Rig:
         assert self.counts() == list(counts)
 
     def add(self, name: str, content: bytes) -> dict:
+        (self.inbox / name).parent.mkdir(parents=True, exist_ok=True)
         (self.inbox / name).write_bytes(content)
         eventually(lambda: name in dict(self.counts()))
         return self.api.get(f"/results/{self.results()[0]['id']}").json()
+
+    def get(self, path: str, **query: object) -> dict:
+        return self.api.get(path, params=query).raise_for_status().json()
+
+    def post(self, path: str, **body: object) -> dict:
+        response = self.api.post(path, json=body)
+        assert response.is_success, response.text
+        return response.json()
+
+    def upload(self, name: str, content: bytes, **query: object) -> dict:
+        response = self.api.post("/uploads", params={"name": name, **query}, content=content)
+        return response.raise_for_status().json()["results"][0]
+
+    def sample(self, name: str, *counts: int, **details: object) -> dict:
+        """A new sample with a field of each count."""
+        sample_id = self.post("/samples", name=name, **{"settings": USUAL} | details)["id"]
+        for count in counts:
+            self.upload(f"{count}.png", encoded(count), sample=sample_id)
+        return self.get(f"/samples/{sample_id}")
+
+    def try_change(self, path: str, action: str, **body: object) -> httpx.Response:
+        """With the revision that the field or sample has now. An empty `action` is a PATCH."""
+        body = {"revision": self.get(path)["revision"], "by": "Ada"} | body
+        return self.api.post(f"{path}/{action}", json=body) if action else self.api.patch(path, json=body)
+
+    def change(self, path: str, action: str, **body: object) -> dict:
+        response = self.try_change(path, action, **body)
+        assert response.is_success, response.text
+        return response.json()
+
+    def edit(self, result_id: int, kind: str, **edit: object) -> dict:
+        return self.change(f"/results/{result_id}", "edits", edit={"kind": kind, **edit})
 
     def source(self) -> dict:
         return self.api.get("/status").json()["sources"][0]
 
 
 @contextmanager
-def running(tmp_path: Path, data: str = "data", patience: Patience = BRISK, **settings: object) -> Iterator[Rig]:
+def running(
+    tmp_path: Path,
+    data: str = "data",
+    patience: Patience = BRISK,
+    pattern: SamplePattern | None = None,
+    **settings: object,
+) -> Iterator[Rig]:
     inbox, folder = tmp_path / "inbox", DataFolder(tmp_path / data)
     inbox.mkdir(exist_ok=True)
     with listen(0) as listener, open_station(folder, disc_analyser(**settings)) as station:
-        station.start(FolderSource(inbox, station.reader.taken_files(), folder.images, patience))
+        station.start(FolderSource(inbox, station.taken_files(), folder.images, patience, pattern))
         server, url = create_server(station), address_of(listener)
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()

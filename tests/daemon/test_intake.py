@@ -14,12 +14,6 @@ from appliance.errors import RefusalError
 from tests.daemon.rig import BRISK, discs, encoded, eventually, running
 
 
-@pytest.fixture
-def rig(tmp_path):
-    with running(tmp_path) as rig:
-        yield rig
-
-
 def test_files_are_taken_once_across_restarts_oldest_first(tmp_path):
     inbox = tmp_path / "inbox"
     (inbox / "day 1").mkdir(parents=True)
@@ -37,7 +31,7 @@ def test_files_are_taken_once_across_restarts_oldest_first(tmp_path):
 def test_the_file_is_left_alone_and_a_copy_is_kept(rig):
     result = rig.add("a.png", encoded(3))
     assert [path.name for path in rig.inbox.iterdir()] == ["a.png"]
-    (copy,) = rig.station.reader.folder.images.rglob("*.png")
+    (copy,) = rig.station.folder.images.rglob("*.png")
     assert copy.read_bytes() == (rig.inbox / "a.png").read_bytes() == encoded(3)
     assert result["image_sha256"] == hashlib.sha256(encoded(3)).hexdigest()
 
@@ -205,7 +199,7 @@ def test_more_files_than_may_be_pending_are_all_taken(tmp_path, monkeypatch):
 
 def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing(rig, monkeypatch):
     monkeypatch.setattr("appliance.daemon.station.RETRY_S", 0.1)
-    images = rig.station.reader.folder.images
+    images = rig.station.folder.images
     images.rmdir()
     images.touch()
     (rig.inbox / "a.png").write_bytes(encoded(2))

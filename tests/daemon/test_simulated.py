@@ -5,18 +5,27 @@ import pytest
 from appliance.daemon.station import open_station
 from appliance.errors import ScopesideError
 from appliance.sources.simulator import SimulatorSource
+from appliance.store import fields
 from appliance.store.data_folder import DataFolder
+from appliance.store.database import reading
+from appliance.store.search import FieldSearch, find_fields
 from tests.daemon.rig import disc_analyser, encoded, eventually, running
 
 
 def test_only_the_newest_are_kept_and_no_real_daemon_adds_to_them(tmp_path, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.intake.SIMULATED_KEPT", 2)
+    monkeypatch.setattr("appliance.daemon.intake.SIMULATED_SAMPLES_KEPT", 1)
+    monkeypatch.setattr("appliance.sources.simulator.CORNER_SQUARES_UM", [(500, 500)])
     folder = DataFolder(tmp_path)
+
+    def stored():
+        with reading(folder) as db:
+            return fields.listed(db, find_fields(db, FieldSearch())[1])
+
     with open_station(folder, disc_analyser(), simulated=True) as station:
         station.start(SimulatorSource(interval_s=0))
-        eventually(lambda: any(each["id"] > 3 for each in station.reader.newest(1)))
-    assert [each["simulated"] for each in station.reader.newest(10)] == [True, True]
-    assert len(list(folder.images.rglob("*.jpg"))) == 2
+        eventually(lambda: any(each["id"] > 2 for each in stored()))
+    assert {(each["simulated"], each["sample_id"] > 1) for each in stored()} == {(True, True)}
+    assert len(list(folder.images.rglob("*.jpg"))) == len(stored())
     with pytest.raises(ScopesideError, match="holds simulated results"), open_station(folder, disc_analyser()):
         pass
 
@@ -25,6 +34,6 @@ def test_the_demo_stays_out_of_real_and_default_data_folders(tmp_path, monkeypat
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     with running(tmp_path) as rig:
         rig.add("a.png", encoded(1))
-    for folder in (rig.station.reader.folder, DataFolder.default()):
+    for folder in (rig.station.folder, DataFolder.default()):
         with pytest.raises(ScopesideError, match="real results"), open_station(folder, disc_analyser(), simulated=True):
             pass

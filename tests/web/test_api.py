@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def test_a_whole_result_holds_all_that_the_pipeline_gave(rig):
 
 
 @pytest.mark.parametrize(
-    "path", ["results/9", "results/9/picture", "results/1/picture", "results/1/thumbnail", "assays/x"]
+    "path", ["results/9", "results/9/picture", "results/1/picture", "results/1/thumbnail", "assays/x", "samples/9"]
 )
 def test_what_is_not_there_is_404(rig, path):
     assert rig.api.get(path).status_code == 404
@@ -60,6 +61,6 @@ def test_every_route_is_typed_and_in_the_manual(rig):
     manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
     for path, methods in rig.api.get(f"{rig.url}openapi.json").json()["paths"].items():
         for method, route in methods.items():
-            assert f"{method.upper()} {path.replace('{result_id}', 'ID').replace('{name}', 'NAME')}" in manual
+            assert f"{method.upper()} {re.sub(r'{[a-z]+_id}', 'ID', path).replace('{name}', 'NAME')}`" in manual
             content = route["responses"]["200"]["content"]
             assert "image/jpeg" in content or "$ref" in content["application/json"]["schema"]

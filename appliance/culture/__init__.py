@@ -1,0 +1,1 @@
+"""What comes after a count: seeding from a suspension, and a culture's growth over days."""

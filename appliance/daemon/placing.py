@@ -1,0 +1,76 @@
+"""Which sample a new picture belongs to."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlite_utils import Database
+
+from appliance.daemon.bench import Bench, contradicted
+from appliance.errors import ConflictError
+from appliance.sources.arrival import Arrival, NamedSample, Side
+from appliance.store import protocols, samples
+from appliance.store.fields import PROGRAM
+from appliance.store.samples import Sample
+from appliance.store.sql import stamp
+
+# A filled chamber dries within minutes, so a picture this much later is of another filling, or another person's.
+ONE_SITTING = timedelta(hours=2)
+MOST_FIELDS = 500  # each new field pools them all again
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A sample that a person chose, or with None, that it is to be in no sample."""
+
+    sample_id: int | None
+    side: Side | None = None
+
+
+def with_room(db: Database, sample_id: int) -> Sample:
+    sample = samples.unsigned(db, sample_id)
+    if _is_full(sample):
+        raise ConflictError(f"a sample holds at most {MOST_FIELDS} fields; start another")
+    return sample
+
+
+def existing_sample(db: Database, bench: Bench, arrival: Arrival, chosen: Destination | None) -> Sample | None:
+    if chosen:
+        return None if chosen.sample_id is None else with_room(db, chosen.sample_id)
+    named, collecting = arrival.sample, samples.collecting(db)
+    is_meant = collecting and (named is None or named.name == collecting.name or arrival.source == "simulator")
+    if collecting and is_meant and not _is_full(collecting):
+        return collecting
+    return _continued(db, bench, named) if named else None
+
+
+def place(db: Database, bench: Bench, arrival: Arrival, chosen: Destination | None) -> tuple[Sample | None, Side]:
+    """Starts a sample where the arrival names one that cannot be continued."""
+    sample, named = existing_sample(db, bench, arrival, chosen), arrival.sample
+    if sample is None and named:
+        sample = _started(db, bench, named)
+    if sample is None:
+        return None, 1
+    if sample.collecting:
+        samples.collect_into(db, sample.id, datetime.now(UTC) + ONE_SITTING)
+    if named:
+        samples.note_picture(db, sample.id, named.pictured_at)
+    return sample, (chosen and chosen.side) or (named and named.side) or sample.side
+
+
+def _continued(db: Database, bench: Bench, named: NamedSample) -> Sample | None:
+    span = named.pictured_at - ONE_SITTING, named.pictured_at + ONE_SITTING
+    sample = samples.named_by_source(db, named.key, bench.assay.name, *span)
+    if sample is None or sample.signed_at or _is_full(sample):
+        return None
+    # A new dilution at the bench means a new mixture; a corrected one in the sample does not.
+    differs = contradicted(bench.assay, sample.settings, bench.settings(db))
+    return None if differs and protocols.was_answered_after(db, sample.assay, sample.created_at) else sample
+
+
+def _started(db: Database, bench: Bench, named: NamedSample) -> Sample:
+    details = {"name": named.name, "source_key": named.key, "counted_at": stamp(named.pictured_at)}
+    return samples.get(db, samples.add_sample(db, details, bench.recipe(db), PROGRAM))
+
+
+def _is_full(sample: Sample) -> bool:
+    return sample.pool.pooled + len(sample.pool.not_pooled) >= MOST_FIELDS

@@ -1,0 +1,104 @@
+"""Adds a sample's fields up to one result, and compares the chamber's two sides."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from appliance.assays.declaration import Assay, AssaySettings, Sampling
+from appliance.assays.findings import Summary
+
+Z_95 = 1.96
+Reason = Literal["unusable", "duplicate", "left out", "no area"]
+
+
+@dataclass(frozen=True)
+class Member:
+    """A field of a sample. `picture` is the hash of its pixels, and None if it was not analysed."""
+
+    id: int
+    picture: str | None
+    side: int
+    left_out: bool
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class Sides:
+    """`difference` and `allowed` are in counted objects, as if both sides had been counted over equal areas."""
+
+    first: Summary
+    second: Summary
+    difference: float
+    allowed: float
+    agree: bool
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`not_pooled` gives the reason by the field's id. `sides` is None until both have a known area."""
+
+    summary: Summary = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    pooled: int = 0
+    not_pooled: dict[int, Reason] = field(default_factory=dict)
+    sides: Sides | None = None
+
+
+def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySettings) -> Pool:
+    """`members` are oldest first, and were all reported under `settings`."""
+    not_pooled = _reasons_against(members, assay.sampling)
+    used = [each for each in members if each.id not in not_pooled]
+    if not used:
+        return Pool(not_pooled=not_pooled)
+    summary = assay.pool([each.summary for each in used], settings)
+    missing = [key for key in assay.required_settings if getattr(settings, key) is None]
+    warnings = [f"Some values wait for the {' and '.join(missing)}."] if missing else []
+    sides = None
+    if sampling := assay.sampling:
+        if not summary[sampling.extent]:
+            warnings.append("No field has a known counted area, so there is no concentration. Each field says why.")
+        elif (sides := _compared(used, assay, sampling, settings)) and not sides.agree:
+            ends = ("", "_low", "_high")
+            summary |= dict.fromkeys(key + end for key in sampling.concentrations for end in ends)
+            warnings.append(
+                "The two sides differ by more than chance allows, so there is no concentration. "
+                "Mix the sample, fill the chamber and count again."
+            )
+    return Pool(summary, warnings, len(used), not_pooled, sides)
+
+
+def side_difference(counts: tuple[float, float], extents: tuple[float, float]) -> tuple[float, float]:
+    """The difference and its 95% limit: |a - b| and 1.96 sqrt(a + b) where the extents are equal.
+
+    Given their sum, the first count is binomial, with the first side's share of the extent as its chance.
+    """
+    total, share = sum(counts), extents[0] / sum(extents)
+    return abs(counts[0] - total * share) / math.sqrt(share * (1 - share)), Z_95 * math.sqrt(total)
+
+
+def _reasons_against(members: Sequence[Member], sampling: Sampling | None) -> dict[int, Reason]:
+    reasons: dict[int, Reason] = {}
+    seen = set()
+    for each in members:
+        if each.picture is None:
+            reasons[each.id] = "unusable"
+        elif each.picture in seen:  # even of one that is left out, or a bad picture would come back by its copy
+            reasons[each.id] = "duplicate"
+        elif each.left_out:
+            reasons[each.id] = "left out"
+        seen.add(each.picture)
+    rest = [each for each in members if each.id not in reasons]
+    if sampling and any(each.summary[sampling.extent] for each in rest):
+        reasons |= {each.id: "no area" for each in rest if not each.summary[sampling.extent]}
+    return reasons
+
+
+def _compared(used: Sequence[Member], assay: Assay[Any], sampling: Sampling, settings: AssaySettings) -> Sides | None:
+    by_side = [[each.summary for each in used if each.side == side] for side in (1, 2)]
+    if not all(by_side):
+        return None
+    first, second = (assay.pool(summaries, settings) for summaries in by_side)
+    counts, extents = ((float(first[key] or 0), float(second[key] or 0)) for key in (sampling.count, sampling.extent))
+    difference, allowed = side_difference(counts, extents)
+    return Sides(first, second, difference, allowed, difference <= allowed)

@@ -1,0 +1,152 @@
+"""A person's corrections to a field: a log that only grows, replayed over what the machine found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from appliance.assays.declaration import Assay
+from appliance.assays.findings import Findings, FoundObject, Region
+from appliance.errors import UsageError
+
+SIZE_IN_EMPTY_FIELD = 0.02  # of the picture's longer side
+
+
+class _Edit(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Add(_Edit):
+    """An object with its centre at `x`, `y`, and the field's median size."""
+
+    kind: Literal["add"]
+    x: float
+    y: float
+    label: str
+
+
+class Remove(_Edit):
+    kind: Literal["remove"]
+    object_id: int
+
+
+class Relabel(_Edit):
+    kind: Literal["relabel"]
+    object_id: int
+    label: str
+
+
+class MoveArea(_Edit):
+    """Counts within `region` only. With null, the assay chooses again."""
+
+    kind: Literal["move_area"]
+    region: Region | None
+
+
+class Step(_Edit):
+    kind: Literal["leave_out", "include", "undo", "redo"]
+
+
+Edit = Annotated[Add | Remove | Relabel | MoveArea | Step, Field(discriminator="kind")]
+EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Where the field now differs from the machine's answer. `was` is None if added, `now` if removed."""
+
+    object_id: int
+    x: float
+    y: float
+    was: str | None
+    now: str | None
+
+
+@dataclass(frozen=True)
+class Review:
+    corrections: tuple[Correction, ...] = ()
+    region: Region | None = None
+    left_out: bool = False
+    can_undo: bool = False
+    can_redo: bool = False
+
+
+def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
+    """An added object's id comes from its place in the log, so it is the same after any undo and redo."""
+    in_force, undone = _stacks(log)
+    first = {each.id: each for each in machine.objects}
+    objects, last_id = dict(first), max(first, default=0)
+    region, left_out, touched = None, False, set()
+    width, height = _usual_size(machine)
+    for place in in_force:
+        match log[place]:
+            case Add(x=x, y=y, label=label):
+                new_id = last_id + place + 1
+                objects[new_id] = FoundObject(new_id, x - width / 2, y - height / 2, width, height, label, 1.0)
+                touched.add(new_id)
+            case Remove(object_id=object_id):
+                del objects[object_id]
+                touched.add(object_id)
+            case Relabel(object_id=object_id, label=label):
+                objects[object_id] = replace(objects[object_id], label=label)
+                touched.add(object_id)
+            case MoveArea() as moved:
+                region = moved.region
+            case Step(kind=kind):
+                left_out = kind == "leave_out"
+    corrections = tuple(filter(None, (_correction(first.get(each), objects.get(each)) for each in sorted(touched))))
+    findings = replace(machine, objects=list(objects.values()), region=region)
+    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone))
+
+
+def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]) -> None:
+    """Raises `UsageError` unless the edit can follow those that gave `findings` and `review`."""
+    labels = [label.name for label in assay.labels]
+    if isinstance(edit, Add | Relabel) and edit.label not in labels:
+        raise UsageError(f"{assay.name} has no label {edit.label!r}; choose from {', '.join(labels)}")
+    if isinstance(edit, Remove | Relabel) and all(each.id != edit.object_id for each in findings.objects):
+        raise UsageError(f"this field has no object {edit.object_id}")
+    if isinstance(edit, Add) and not (0 <= edit.x <= findings.width and 0 <= edit.y <= findings.height):
+        raise UsageError("that point lies outside the picture")
+    if isinstance(edit, MoveArea) and not assay.movable_area:
+        raise UsageError(f"{assay.name} has no counted area to move")
+    if isinstance(edit, MoveArea) and edit.region and not _lies_within(edit.region, findings):
+        raise UsageError("the counted area must lie within the picture")
+    if (edit.kind == "undo" and not review.can_undo) or (edit.kind == "redo" and not review.can_redo):
+        raise UsageError(f"there is nothing to {edit.kind}")
+
+
+def _lies_within(region: Region, findings: Findings) -> bool:
+    across = 0 <= region.x < region.x + region.width <= findings.width
+    return across and 0 <= region.y < region.y + region.height <= findings.height
+
+
+def _stacks(log: Sequence[Edit]) -> tuple[list[int], list[int]]:
+    """The places in the log of the edits in force, and of those that can be redone."""
+    in_force: list[int] = []
+    undone: list[int] = []
+    for place, edit in enumerate(log):
+        if edit.kind == "undo":
+            undone.append(in_force.pop())
+        elif edit.kind == "redo":
+            in_force.append(undone.pop())
+        else:
+            in_force.append(place)
+            undone.clear()
+    return in_force, undone
+
+
+def _usual_size(findings: Findings) -> tuple[float, float]:
+    if not findings.objects:
+        side = SIZE_IN_EMPTY_FIELD * max(findings.width, findings.height)
+        return side, side
+    return median(each.width for each in findings.objects), median(each.height for each in findings.objects)
+
+
+def _correction(was: FoundObject | None, now: FoundObject | None) -> Correction | None:
+    either = now or was
+    if either is None or was == now:
+        return None
+    return Correction(either.id, *either.centre, was.label if was else None, now.label if now else None)

@@ -1,0 +1,50 @@
+"""A sample with its fields as they were reviewed, for those who only read. It needs no daemon."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from appliance.assays.declaration import SizeGate
+from appliance.assays.findings import OUTSIDE_GATE
+from appliance.pipeline.result import Json, Result
+from appliance.store import fields, samples
+from appliance.store.data_folder import DataFolder
+
+
+@dataclass(frozen=True)
+class ReviewedField:
+    """`listing` is as in the API's lists. `result.objects` are the reviewed ones, `result.findings` the machine's."""
+
+    listing: Json
+    result: Result
+    history: list[Json]
+    image: Path | None
+
+
+def reviewed_field(db: Database, folder: DataFolder, result_id: int) -> ReviewedField:
+    image_file = fields.place_of(db, result_id).image_file
+    listing = fields.listing(db, result_id)
+    image = folder.images / image_file if image_file else None
+    return ReviewedField(listing, fields.load_result(db, result_id), fields.history(db, result_id), image)
+
+
+def reviewed_fields(db: Database, folder: DataFolder, sample_id: int) -> Iterator[ReviewedField]:
+    """Oldest first, and one at a time, so that a large sample is never whole in memory."""
+    return (reviewed_field(db, folder, each) for each in samples.field_ids(db, sample_id))
+
+
+def field_sizes(db: Database, result_id: int, gate: SizeGate) -> list[float]:
+    """Of the objects that count, and of those that would but for the gate."""
+    measured = (
+        each["measures"]
+        for each in fields.objects_of(db, result_id)
+        if each["counted"] or OUTSIDE_GATE in each["measures"]
+    )
+    return [each[gate.measure] for each in measured if each.get(gate.measure) is not None]
+
+
+def sample_sizes(db: Database, sample: samples.Sample, gate: SizeGate) -> list[float]:
+    pooled = [each for each in samples.field_ids(db, sample.id) if each not in sample.pool.not_pooled]
+    return [size for each in pooled for size in field_sizes(db, each, gate)]

@@ -1,0 +1,1 @@
+"""The routes under /api: one module and one router for each topic."""

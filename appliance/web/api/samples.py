@@ -1,0 +1,156 @@
+"""Samples. Each route that changes one answers with the sample as it then is."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from appliance.pipeline.result import Json
+from appliance.sources.arrival import Side
+from appliance.store import erasing, fields, protocols, samples
+from appliance.store.erasing import Deletion
+from appliance.store.reviewed import sample_sizes
+from appliance.store.samples import Sample, SampleEvent
+from appliance.store.search import Moment, SampleSearch, find_samples
+from appliance.store.sql import LAST_ID, stamp
+from appliance.web.api.common import Act, Body, Change, Name, OptionalName, PathId, SettingValues, Sizes, TheStation
+from appliance.web.api.results import ListedResult
+
+Notes = Annotated[str, Field(max_length=5000)]
+
+router = APIRouter(tags=["samples"])
+
+
+class SampleList(BaseModel):
+    total: int
+    samples: list[Sample]
+
+
+class WholeSample(Sample):
+    fields: list[ListedResult] = Field(description="Oldest first.")
+    history: list[SampleEvent]
+
+
+class DeletionList(BaseModel):
+    deletions: list[Deletion]
+
+
+class NewSample(Act):
+    """What is left out of assay, method and settings comes from the protocol, or else from the bench."""
+
+    name: Name
+    culture: OptionalName = ""
+    operator: OptionalName = ""
+    notes: Notes = ""
+    counted_at: Moment | None = None
+    protocol: str | None = None
+    assay: str | None = None
+    method: str | None = None
+    settings: SettingValues = Field(default_factory=dict)
+    collect: bool = Field(False, description="Send new pictures that name no sample to this one.")
+
+
+class SampleChange(Change):
+    """Only what is given changes."""
+
+    name: Name | None = None
+    culture: OptionalName | None = None
+    operator: OptionalName | None = None
+    notes: Notes | None = None
+    counted_at: Moment | None = None
+    settings: SettingValues = Field(default_factory=dict)
+
+
+class Collecting(Body):
+    collecting: bool = True
+    side: Side | None = None
+
+
+class Signature(Change):
+    by: Name
+
+
+class Reopening(Body):
+    by: Name
+    reason: Name
+
+
+@router.get("/samples")
+def find(station: TheStation, search: Annotated[SampleSearch, Query()]) -> SampleList:
+    """Newest first."""
+    with station.reading() as db:
+        total, ids = find_samples(db, search)
+        return SampleList(total=total, samples=samples.listed(db, ids))
+
+
+@router.post("/samples")
+def create(station: TheStation, body: NewSample) -> WholeSample:
+    with station.reading() as db:
+        saved = protocols.protocol_named(db, body.protocol) if body.protocol else None
+        assay, method, settings = (saved.assay, saved.method, saved.settings) if saved else (None, None, {})
+        recipe = station.bench.recipe(db, body.assay or assay, body.method or method, settings | body.settings)
+    details = _details(body) | {"protocol": body.protocol}
+    return sample(station, station.samples.create(details, recipe, body.by, collect=body.collect))
+
+
+@router.get("/samples/{sample_id}")
+def sample(station: TheStation, sample_id: PathId) -> WholeSample:
+    with station.reading() as db:
+        more = {
+            "fields": fields.listed(db, samples.field_ids(db, sample_id)),
+            "history": samples.history(db, sample_id),
+        }
+        return WholeSample.model_validate(dict(samples.get(db, sample_id)) | more)
+
+
+@router.get("/samples/{sample_id}/sizes")
+def pooled_sizes(station: TheStation, sample_id: PathId) -> Sizes:
+    with station.reading() as db:
+        found = samples.get(db, sample_id)
+        gate = station.bench.assay_named(found.assay).size_gate
+        return Sizes(sizes=sample_sizes(db, found, gate) if gate else [])
+
+
+@router.patch("/samples/{sample_id}")
+def change(station: TheStation, sample_id: PathId, body: SampleChange) -> WholeSample:
+    """New settings reach all its fields, whose edits stay."""
+    station.samples.change(sample_id, body.revision, _details(body) | {"settings": body.settings}, body.by)
+    return sample(station, sample_id)
+
+
+@router.post("/samples/{sample_id}/collect")
+def collect(station: TheStation, sample_id: PathId, body: Collecting) -> WholeSample:
+    """Starts or stops sending new pictures to it, and says which side of the chamber they are of."""
+    station.samples.collect(sample_id, collecting=body.collecting, side=body.side)
+    return sample(station, sample_id)
+
+
+@router.post("/samples/{sample_id}/sign")
+def sign(station: TheStation, sample_id: PathId, body: Signature) -> WholeSample:
+    """Locks it and its fields."""
+    station.samples.sign(sample_id, body.revision, body.by)
+    return sample(station, sample_id)
+
+
+@router.post("/samples/{sample_id}/reopen")
+def reopen(station: TheStation, sample_id: PathId, body: Reopening) -> WholeSample:
+    station.samples.reopen(sample_id, body.reason, body.by)
+    return sample(station, sample_id)
+
+
+@router.post("/samples/{sample_id}/delete")
+def delete(station: TheStation, sample_id: PathId, body: Change) -> Deletion:
+    """For good, with its fields, images and names."""
+    return station.samples.delete(sample_id, body.revision, body.by)
+
+
+@router.get("/deletions")
+def deletions(station: TheStation, limit: Annotated[int, Query(ge=0, le=LAST_ID)] = 200) -> DeletionList:
+    """Newest first."""
+    with station.reading() as db:
+        return DeletionList(deletions=erasing.deletions(db, limit))
+
+
+def _details(body: NewSample | SampleChange) -> Json:
+    details = body.model_dump(include={"name", "culture", "operator", "notes"}, exclude_none=True)
+    return details | ({"counted_at": stamp(body.counted_at)} if body.counted_at else {})

@@ -1,0 +1,27 @@
+// All that happened to a field, newest first, with its figures after each step.
+
+import { html } from "../shared/dom.js";
+import { recordEntry } from "../shared/figures.js";
+import { gist } from "../shared/format.js";
+import { changesInWords } from "../shared/settings.js";
+
+const EDITS = {
+  add: ({ label }) => `Added one as ${label}`,
+  remove: ({ object_id }) => `Removed object ${object_id}`,
+  relabel: ({ object_id, label }) => `Relabelled object ${object_id} as ${label}`,
+  move_area: ({ region }) => (region ? "Moved the counted area" : "Gave the counted area back to the machine"),
+  leave_out: () => "Left out",
+  include: () => "Included again",
+  undo: () => "Undid a step",
+  redo: () => "Redid a step",
+};
+
+function inWords({ action, detail }, assay) {
+  if (action === "edited") return EDITS[detail.kind](detail);
+  if (action === "settings changed") return changesInWords(assay, detail).join("; ");
+  if (action === "analysed") return "The machine's first answer";
+  return detail.to === null ? "Taken out of its sample" : `Moved to sample ${detail.to}, side ${detail.side}`;
+}
+
+export const record = (history, assay) =>
+  html("ol", { class: "record" }, history.toReversed().map((each) => recordEntry(each, inWords(each, assay), gist(each.summary, assay))));

@@ -1,0 +1,77 @@
+// What can be done to a sample. Each form sends the revision that was shown when it opened.
+
+import { patch, post } from "../shared/api.js";
+import { openForm } from "../shared/dialog.js";
+import { button, html } from "../shared/dom.js";
+import { fields, headlinesInWords } from "../shared/format.js";
+import { momentInput, textInput } from "../shared/inputs.js";
+import { detailInputs } from "../shared/new-sample.js";
+import { by, personsName, rememberPerson } from "../shared/person.js";
+import { settingsInput } from "../shared/settings.js";
+
+export const change = (sample, values) => patch(`samples/${sample.id}`, { ...values, revision: sample.revision, by: by() });
+
+const signer = () => textInput("Your name", personsName(), { required: true });
+
+const editDetails = (sample) =>
+  openForm({
+    title: "Sample details",
+    inputs: { ...detailInputs(sample), counted_at: momentInput("Counted at", sample.counted_at) },
+    submit: (values) => change(sample, values),
+  });
+
+const editSettings = (sample, assay) =>
+  openForm({
+    title: "Correct the settings",
+    text: "Every field of this sample is worked out again. Your corrections stay, and the change is recorded.",
+    inputs: { settings: settingsInput(assay, sample.settings) },
+    submit: (values) => change(sample, values),
+  });
+
+function sign(sample, assay) {
+  const inputs = { by: signer() };
+  const warnings = sample.pool.warnings.map((each) => html("p", { class: "note caution" }, each));
+  openForm({
+    title: `Sign ${sample.name}`,
+    text: "Signing locks the sample and its fields. It can be reopened, which is recorded.",
+    inputs,
+    layout: [html("p", { class: "note good" }, headlinesInWords(sample.pool.summary, assay)), warnings, inputs.by.element],
+    confirm: "Sign",
+    submit: (values) => post(`samples/${sample.id}/sign`, { ...values, revision: sample.revision }).then(() => rememberPerson(values.by)),
+  });
+}
+
+const reopen = (sample) =>
+  openForm({
+    title: `Reopen ${sample.name}`,
+    text: "The signature is withdrawn. It stays in the record, with your name and reason.",
+    inputs: { by: signer(), reason: textInput("Reason", "", { required: true }) },
+    confirm: "Reopen",
+    submit: (values) => post(`samples/${sample.id}/reopen`, values),
+  });
+
+const erase = (sample) =>
+  openForm({
+    title: `Delete ${sample.name}?`,
+    text:
+      `Its names and ${fields(sample.fields.length)}, images included, are removed for good. Only a record of who did so ` +
+      "and when is kept. Files in the watched folder are left as they are.",
+    confirm: "Delete for good",
+    danger: true,
+    async submit() {
+      await post(`samples/${sample.id}/delete`, { revision: sample.revision, by: by() });
+      location.replace("/history?show=deletions");
+    },
+  });
+
+// `latest()` gives the sample as it is shown at the moment of the click.
+export function actions(latest, assay) {
+  const action = (title, open, attributes) => button(title, () => open(latest(), assay), attributes);
+  if (latest().signed_at) return action("Reopen…", reopen);
+  return [
+    action("Delete…", erase),
+    action("Details…", editDetails),
+    action("Settings…", editSettings),
+    action("Sign…", sign, { class: "primary", disabled: latest().pool.pooled ? undefined : "" }),
+  ];
+}

@@ -1,0 +1,39 @@
+// What the charts share: a frame with axes, drawn at the width that it is shown at.
+
+import { svg } from "./dom.js";
+
+export function roundStep(span, steps) {
+  const power = 10 ** Math.floor(Math.log10(span / steps));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= span / steps);
+}
+
+export function ticks(low, high, steps, smallestStep = 0) {
+  const step = Math.max(smallestStep, roundStep(high - low, steps));
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(10)));
+}
+
+// `across` and `up` each have `low`, `high`, a `title`, and `ticks` as pairs of a value and its text.
+export function chart({ width, height, left, label, across, up }) {
+  const [top, bottom, right] = [24, height - 38, width - 12];
+  const x = (value) => left + ((value - across.low) / (across.high - across.low)) * (right - left);
+  const y = (value) => bottom - ((value - up.low) / (up.high - up.low)) * (bottom - top);
+  const text = (words, atX, atY, anchor) => svg("text", { x: atX, y: atY, "text-anchor": anchor }, String(words));
+  const element = svg(
+    "svg",
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
+    up.ticks.map(([value, words]) => [
+      svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }),
+      text(words, left - 6, y(value) + 4, "end"),
+    ]),
+    across.ticks.map(([value, words]) => text(words, x(value), bottom + 16, "middle")),
+    text(across.title, (left + right) / 2, height - 4, "middle"),
+    text(up.title, 0, 10, "start"),
+  );
+  const valueAt = (clientX) => {
+    const box = element.getBoundingClientRect();
+    const share = (((clientX - box.left) * width) / box.width - left) / (right - left);
+    return across.low + Math.min(1, Math.max(0, share)) * (across.high - across.low);
+  };
+  return { element, x, y, top, bottom, valueAt };
+}

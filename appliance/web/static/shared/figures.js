@@ -1,0 +1,83 @@
+// The figures of a field or a sample, as its assay declares them.
+
+import { html } from "./dom.js";
+import * as format from "./format.js";
+import { inWords, schemaOf } from "./settings.js";
+
+const PIXEL_SIZE_SOURCES = { user: "as given", objective: "the objective's", file: "from the file", ruling: "from the ruling" };
+
+export const fact = (title, text, detail, attributes = {}) =>
+  html("div", attributes, html("dt", {}, title), html("dd", {}, text), detail && html("dd", { class: "quiet detail" }, detail));
+
+const hash = (sha256) => html("span", { title: `SHA-256 ${sha256}` }, sha256.slice(0, 12));
+
+function headline(quantity, summary) {
+  const title = quantity.unit ? `${quantity.title}, ${quantity.unit}` : quantity.title;
+  const value = format.hasValue(quantity, summary)
+    ? html("p", { class: "value" }, format.value(quantity, summary))
+    : html("p", { class: "value withheld" }, "No value");
+  return fact(title, value, format.interval(quantity, summary), { "data-key": quantity.key });
+}
+
+const settingFacts = (assay, settings, keys) =>
+  keys.filter((key) => settings[key] !== null).map((key) => fact(schemaOf(assay, key).title, inWords(assay, key, settings[key])));
+
+export function figures({ summary, warnings }, settings, assay, ...moreFacts) {
+  const lesser = assay.quantities.filter((each) => !each.headline && format.hasValue(each, summary));
+  const notable = Object.keys(settings).filter((key) => settings[key] !== schemaOf(assay, key).default);
+  return [
+    html("dl", { class: "headlines" }, assay.quantities.filter((each) => each.headline).map((each) => headline(each, summary))),
+    html("ul", { class: "warnings" }, warnings.map((each) => html("li", { class: "note caution" }, format.sentence(each)))),
+    html(
+      "dl",
+      { class: "facts" },
+      lesser.map((each) => fact(each.title, format.valueWithUnit(each, summary), format.interval(each, summary))),
+      settingFacts(assay, settings, notable),
+      moreFacts,
+    ),
+  ];
+}
+
+function provenance(result, assay) {
+  const facts = [
+    fact("Assay", `${assay.title}, method ${result.method}`),
+    settingFacts(assay, result.settings, Object.keys(result.settings)),
+    result.width && fact("Image", `${result.width} × ${result.height} px`),
+    result.image_sha256 && fact("Image hash", hash(result.image_sha256)),
+    Object.entries(result.model_sha256).map(([name, sha256]) => fact("Model", name, hash(sha256))),
+    result.seconds && fact("Analysis took", `${Math.round(1000 * result.seconds)} ms`),
+    fact("Scopeside", result.version),
+  ];
+  return html("details", {}, html("summary", {}, "How this was measured"), html("dl", { class: "facts" }, facts));
+}
+
+export const isUsable = (result) => result.status === "ok" && !result.replaced;
+
+export function fieldFigures(result, assay) {
+  if (!isUsable(result)) return provenance(result, assay);
+  const known = result.um_per_px !== null;
+  const pixelSize = fact("Pixel size", known ? `${format.decimal(result.um_per_px)} µm` : "unknown", PIXEL_SIZE_SOURCES[result.um_per_px_source]);
+  const first = `Before any correction: ${format.headlinesInWords(result.history[0].summary, assay)}`;
+  const [headlines, ...rest] = figures(result, result.settings, assay, pixelSize);
+  const title = result.sample_id !== null && html("h2", {}, "This field");
+  return [title, headlines, result.edited && html("p", { id: "machine", class: "quiet" }, first), rest, provenance(result, assay)];
+}
+
+// The pooled result in brief, leading to the sample's page.
+export const sampleCard = ({ id, name, pool }, assay) =>
+  html(
+    "a",
+    { class: "sample-card", href: `/samples/${id}` },
+    html("span", { class: "clipped" }, `${name} ›`),
+    html("strong", {}, format.gist(pool.summary, assay)),
+    html("span", { class: "quiet" }, `${format.fields(pool.pooled)} pooled`),
+    pool.sides?.agree === false && html("span", { class: "caution" }, "The two sides disagree."),
+  );
+
+export const thumbnail = (result) =>
+  result.status === "ok"
+    ? html("img", { class: "thumbnail", loading: "lazy", alt: "", src: `/api/results/${result.id}/thumbnail` })
+    : html("span", { class: "thumbnail fault", "aria-hidden": true }, "!");
+
+export const recordEntry = ({ made_at, made_by }, text, after) =>
+  html("li", {}, html("span", {}, text), html("span", { class: "quiet" }, [format.time(made_at), made_by, after].filter(Boolean).join(" · ")));

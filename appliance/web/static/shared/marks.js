@@ -1,0 +1,55 @@
+// How objects and the counted area's edges are drawn. Sizes are in the canvas's own pixels.
+
+import { html } from "./dom.js";
+
+const ring = (w, h) => `M0,${h / 2}a${w / 2},${h / 2} 0 1 0 ${w},0a${w / 2},${h / 2} 0 1 0 ${-w},0`;
+const box = (w, h) => `M0,0h${w}v${h}h${-w}z`;
+const diamond = (w, h) => `M${w / 2},0L${w},${h / 2}L${w / 2},${h}L0,${h / 2}z`;
+const triangle = (w, h) => `M${w / 2},0L${w},${h}H0z`;
+const plus = (w, h) => `M${w / 2},0v${h}M0,${h / 2}h${w}`;
+const hourglass = (w, h) => `M0,0H${w}L0,${h}H${w}z`;
+const cross = (w, h) => `M0,0L${w},${h}M${w},0L0,${h}`;
+
+// Each label has its own shape, in the order declared, so colour is never the only difference.
+const SHAPES = [ring, box, diamond, triangle, plus, hourglass];
+const GUIDE_COLOUR = "#f0e442"; // stands out on bright and dark rulings alike
+const SWATCH_PX = 20;
+
+export const REMOVED = { shape: cross, colour: "#ffffff", width: 1.2, dashes: [] };
+export const PICKED = { shape: box, colour: "#ffffff", width: 2, dashes: [] };
+
+export function styleOf(labels, name, counted = true) {
+  const index = labels.findIndex((label) => label.name === name);
+  return { shape: SHAPES[index % SHAPES.length], colour: labels[index].colour, width: counted ? 1.6 : 1.1, dashes: counted ? [] : [4, 2.5] };
+}
+
+export const guideStyle = (kind) => ({
+  shape: (w, h) => `M-4,${h / 2}h${w + 8}`,
+  colour: GUIDE_COLOUR,
+  width: 2.2,
+  dashes: kind === "exclude" ? [7, 6] : [],
+});
+
+export function stroke(context, path, { colour, width, dashes }) {
+  context.lineJoin = "round";
+  context.setLineDash(dashes.map((length) => length * devicePixelRatio));
+  for (const [style, lineWidth] of [["#0008", 2 * width], [colour, width]]) {
+    Object.assign(context, { strokeStyle: style, lineWidth: lineWidth * devicePixelRatio });
+    context.stroke(path);
+  }
+}
+
+// A mark on a canvas of its own. Copying one is many times quicker than stroking it, so thousands pan smoothly.
+export function stamp(style, width, height) {
+  const room = Math.ceil(4 * devicePixelRatio);
+  const canvas = html("canvas", { width: width + 2 * room, height: height + 2 * room });
+  const context = canvas.getContext("2d");
+  context.translate(room, room);
+  stroke(context, new Path2D(style.shape(width, height)), style);
+  return canvas;
+}
+
+export function swatch(style) {
+  const side = Math.round((SWATCH_PX - 8) * devicePixelRatio);
+  return Object.assign(stamp(style, side, side), { className: "swatch", ariaHidden: "true" });
+}

@@ -1,0 +1,72 @@
+// The form that starts a sample.
+
+import { get, post, remove } from "./api.js";
+import { assayNamed } from "./assays.js";
+import { openForm } from "./dialog.js";
+import { button, html } from "./dom.js";
+import { selectInput, textInput } from "./inputs.js";
+import { by, personsName, rememberPerson } from "./person.js";
+import { settingsInput } from "./settings.js";
+import { acting, redraw } from "./shell.js";
+
+const LAST_PROTOCOL = "scopeside.protocol";
+
+export function detailInputs(sample) {
+  return {
+    name: textInput("Name or barcode", sample.name, { required: true }),
+    operator: textInput("Operator", sample.operator),
+    culture: textInput("Culture, for a growth curve (optional)", sample.culture),
+    notes: textInput("Notes", sample.notes, { lines: 1 }),
+  };
+}
+
+// What the form starts from: the bench as it is, a saved protocol, or another assay's defaults.
+async function startingPoints() {
+  const [status, bench, { protocols }, { assays }] = await Promise.all(["status", "settings", "protocols", "choices"].map((path) => get(path)));
+  const others = Object.keys(assays).filter((name) => name !== status.assay);
+  return [
+    { title: `${assays[status.assay]}, as set below`, assay: status.assay, settings: bench.values },
+    ...protocols.map((protocol) => ({ ...protocol, title: protocol.name })),
+    ...others.map((assay) => ({ title: `${assays[assay]}, as set below`, assay })),
+  ];
+}
+
+export async function openNewSample() {
+  const starts = await startingPoints();
+  const assays = await Promise.all(starts.map((each) => assayNamed(each.assay)));
+  const last = Math.max(0, starts.findIndex((each) => each.name === localStorage.getItem(LAST_PROTOCOL)));
+  const details = detailInputs({ operator: personsName() });
+  const start = selectInput("Protocol", starts.map((each, index) => [index, each.title]), last);
+  const inputs = { ...details, saveAs: textInput("Save these settings as a protocol (optional)", "") };
+  const holder = html("div");
+  const chosen = () => starts[start.control.value];
+  const forget = button("Forget this protocol", acting(forgetChosen), { class: "plain" });
+
+  function showSettings() {
+    inputs.settings = settingsInput(assays[start.control.value], chosen().settings);
+    holder.replaceChildren(inputs.settings.element);
+    forget.hidden = !chosen().name;
+  }
+
+  async function forgetChosen() {
+    await remove(`protocols/${chosen().id}`);
+    start.control.selectedOptions[0].remove();
+    showSettings();
+  }
+
+  async function submit({ saveAs, settings, ...given }) {
+    const recipe = { assay: chosen().assay, method: chosen().method, settings };
+    const protocol = saveAs ? (await post("protocols", { name: saveAs, ...recipe })).name : chosen().name;
+    if (given.operator) rememberPerson(given.operator);
+    await post("samples", { ...given, ...recipe, protocol, collect: true, by: by() });
+    localStorage.setItem(LAST_PROTOCOL, protocol ?? "");
+    redraw();
+  }
+
+  start.control.onchange = showSettings;
+  start.element.append(forget);
+  showSettings();
+  const pair = (...parts) => html("div", { class: "pair" }, parts.map((each) => each.element));
+  const layout = [pair(...Object.values(details), start, inputs.saveAs), holder];
+  openForm({ title: "New sample", inputs, layout, confirm: "Start", submit });
+}

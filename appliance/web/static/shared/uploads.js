@@ -1,0 +1,44 @@
+// Sends files that are dropped on the page or picked from a dialog.
+
+import { upload } from "./api.js";
+import { html } from "./dom.js";
+import { fields } from "./format.js";
+import { redraw, toast } from "./shell.js";
+
+async function send(files, destination) {
+  const problems = [];
+  let counted = 0;
+  for (const [index, file] of files.entries()) {
+    toast(`Counting ${index + 1} of ${files.length}…`);
+    const { results } = await upload(file, destination).catch((error) => ({ results: [{ error: error.message }] }));
+    counted += results.filter((each) => !each.error).length;
+    problems.push(...results.filter((each) => each.error).map((each) => `${file.name}: ${each.error}`));
+    redraw();
+  }
+  const refused = problems.length ? ` ${problems.length} not counted. ${problems[0]}` : "";
+  toast(`${fields(counted)} added.${refused}`, refused ? "fault" : "good");
+}
+
+// `destination()` gives the sample and side at the moment of the drop. Returns a function that opens the picker.
+export function acceptFiles(destination) {
+  const take = (files) => files.length && send([...files], destination());
+  const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp" });
+  picker.onchange = () => {
+    take(picker.files);
+    picker.value = "";
+  };
+  document.body.append(picker);
+  // A thumbnail dragged within the page arrives as a file too, and must never be counted.
+  document.ondragstart = (event) => event.preventDefault();
+  document.ondragover = (event) => {
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  };
+  document.ondragleave = () => document.body.classList.remove("dropping");
+  document.ondrop = (event) => {
+    event.preventDefault();
+    document.body.classList.remove("dropping");
+    take(event.dataTransfer.files);
+  };
+  return () => picker.click();
+}
