@@ -16,13 +16,15 @@ from appliance.imaging.frame import Array
 GAPS_UM = (50, 100, 200, 250)  # the pitches of one chamber or another
 MANY_LINES = 16
 SAME_GAP = 0.05
-FINEST_UNIT = 3.0  # grains; below this the 50 µm lines merge
+FINEST_UNIT = 1.5  # grains; any line at all fits a finer lattice
+SURELY_RESOLVED = 4.0  # line widths between the 50 µm lines; closer ones may have merged into a haze
 # Scores are rough log odds.
 FOUND = 4.0
 MISSING = -2.5
+MISSING_IN_HAZE = -0.5
 MISSING_AMONG_BOLD = -5.0
 BOLD_CONTRAST = 15  # grey levels; scratches and smears are fainter, and no line this strong is overlooked
-TRIPLE = 3.0
+TRIPLE = 6.0
 HEAVY = 1.2  # a line that may be a triple too fine to resolve
 PLAIN = -0.8  # a plain line where the chamber has a triple
 HEAVY_WEIGHT = 1.75  # times that of a plain line
@@ -84,7 +86,7 @@ class Comb:
         strays = set(self.marks).difference(each.mark for each in strokes)
         unexplained = sum(min(1, 2 * mark.reward / FOUND) for mark in strays if low < mark.position < high)
         tight = [um for um, each in zip(places, strokes, strict=True) if _is_tight(each.mark, self.unit)]
-        unexplained += 0.75 * len(set(tight).difference(ruling.triples))
+        unexplained += len(set(tight).difference(ruling.triples))
         return AxisFit(ruling, places, strokes, unexplained, missing)
 
 
@@ -150,9 +152,10 @@ def readings_of(grid: Grid, marks: tuple[list[Mark], list[Mark]]) -> list[Readin
     starts = [pattern.rows.start for pattern in table.patterns]
     readings: list[Reading] = []
     tried: list[float] = []
-    missing = MISSING_AMONG_BOLD if is_bold(grid) else MISSING
+    width = median(line.width for line in grid.columns.lines + grid.rows.lines)
+    if_resolved = MISSING_AMONG_BOLD if is_bold(grid) else MISSING
     # A line this near the edge is passed over, as it may be one stroke of a triple.
-    margin = 2.5 * median(line.width for line in grid.columns.lines + grid.rows.lines)
+    margin = 2.5 * width
     surely_seen = [(family.seen[0] + margin, family.seen[1] - margin) for family in (grid.columns, grid.rows)]
     gaps = common_gaps(gaps_of(marks[0]) + gaps_of(marks[1]))
     for gap in gaps[:3]:
@@ -164,6 +167,8 @@ def readings_of(grid: Grid, marks: tuple[list[Mark], list[Mark]]) -> list[Readin
             tried.append(gap / units)
             if gaps[0] < 1.5 * gap / units and len(marks[0] + marks[1]) < MANY_LINES:
                 continue  # 25 µm is the commonest gap in no chamber: this is 50 µm with a line overlooked
+            is_resolved = 2 * gap / units > SURELY_RESOLVED * max(width, 2 * grid.grain)
+            missing = if_resolved if is_resolved else MISSING_IN_HAZE
             columns, rows = (
                 _comb(own, anchor, own_gap / units, seen, grid.grain, missing)
                 for own, (anchor, own_gap), seen in zip(marks, anchors, surely_seen, strict=True)

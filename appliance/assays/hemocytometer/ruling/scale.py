@@ -35,6 +35,7 @@ IMPLAUSIBLE = 6.0
 SAME_SCALE = 0.05  # the scale of a phone photo varies by 3% across the field
 ENOUGH_LINES = 4  # fewer fall into some pattern by chance
 ENOUGH_FAINT_LINES = 7
+SMALL_PITCH = 40  # grains
 THINNEST_PITCH = 3  # line widths; closer stripes are texture
 SHORTEST_SPAN = 50  # grains between the outermost lines, for a scale good to 2%
 
@@ -127,6 +128,11 @@ def _is_beyond_chance(match: Match, reading: Reading) -> bool:
     found = len(match.columns.strokes) + len(match.rows.strokes)
     spans = [fit.strokes[-1].even - fit.strokes[0].even for fit in (match.columns, match.rows) if fit.strokes]
     if max(spans) < SHORTEST_SPAN * match.grid.grain:
+        return False
+    # A corner square and a centre group both are four gaps between triples. Only the 50 µm lines beside
+    # the corner square tell them apart, and in so small a picture those would not show.
+    is_small = 50 / match.um_per_px < SMALL_PITCH * match.grid.grain
+    if is_small and max(spans) * match.um_per_px < 350:
         return False
     if is_bold(match.grid):
         return found >= ENOUGH_LINES + 1 or reading.triple_spacing is not None

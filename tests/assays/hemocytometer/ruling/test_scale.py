@@ -117,6 +117,13 @@ def test_lines_hidden_by_a_pale_surround_do_not_pass_for_a_smaller_ruling():
     assert scale_of(findings_in(picture)) == pytest.approx(1.0, rel=0.01)
 
 
+@pytest.mark.parametrize("shrink", [3, 4, 5])
+def test_a_corner_square_at_very_low_power_does_not_pass_for_a_centre_group(shrink):
+    picture = cv2.GaussianBlur(empty_picture(View((500, 500), 2.0, 0, 660, 660)), (0, 0), 1.2 * shrink)
+    small = cv2.resize(picture, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    assert scale_of(findings_in(small), **USUAL) in (None, pytest.approx(2 * shrink, rel=0.03))
+
+
 def test_a_squeezed_picture_gives_no_scale():
     picture = cv2.resize(empty_picture(View((1000, 1000), 1.2, 3, 800, 600)), (600, 600), interpolation=cv2.INTER_AREA)
     result = reported(findings_in(picture), **USUAL)
