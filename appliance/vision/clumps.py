@@ -25,6 +25,12 @@ def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
 
 def clump_sizes(centres: Array, diameters: Array) -> Array:
     """For each disc, how many discs its chain of touching ones holds, itself included."""
+    roots = clump_roots(centres, diameters)
+    return np.bincount(roots)[roots]
+
+
+def clump_roots(centres: Array, diameters: Array) -> Array:
+    """For each disc, the lowest index in its chain of touching ones."""
     if len(centres) == 0:
         return np.zeros(0, int)
     first, second = close_pairs(centres, TOUCHING * float(diameters.max()))
@@ -37,4 +43,4 @@ def clump_sizes(centres: Array, diameters: Array) -> Array:
         np.minimum.at(root, first, lowest)
         np.minimum.at(root, second, lowest)
         root = root[root]
-    return np.bincount(root)[root]
+    return root

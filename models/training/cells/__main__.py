@@ -54,7 +54,9 @@ def main() -> None:
     network = cell_network()
     if options.start_from:
         load_average(network, options.start_from)
-    batches = Batches(options.data, options.hold_back, np.random.default_rng(options.seed))
+    teacher = options.start_from and options.start_from / "model.onnx"
+    rng = np.random.default_rng(options.seed)
+    batches = Batches(options.data, options.hold_back, teacher, options.run / "model.onnx", rng)
     train(network, batches, loss_of, run=options.run, steps=options.steps, rate=options.rate, seed=options.seed)
 
 

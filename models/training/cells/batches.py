@@ -6,51 +6,86 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from models.training.cells.composed import cut_outs, drawn_scene, noise_scene, pasted_scene
+from appliance.imaging.frame import Array
+from appliance.vision.network import Network
+from models.training.cells.composed import CutOut, cut_outs, drawn_scene, noise_scene, pasted_scene
 from models.training.cells.crops import training_crop
+from models.training.cells.mining import label_clumps, mistakes, model_labelled_scenes
 from models.training.cells.real import SETS, real_scenes
 from models.training.cells.scene import Scene
 
 BATCH = 24
-_REAL_SHARE = 0.66
+_COMPOSED_SHARE, _MODEL_LABELLED_SHARE = 0.28, 0.05
+_MISTAKE_SHARE = 0.4  # of the real crops
 _POOL, _STEPS_A_NEW_SCENE = 300, 4
+_STEPS_A_SEARCH = 1000
 
 
 class Batches:
-    def __init__(self, data: Path, hold_back: bool, rng: Generator) -> None:
-        self.real = {name: real_scenes(data, name, hold_back) for name in SETS}
-        self.shares = np.array([each.share for each in SETS.values()])
+    """`teacher` labels the unlabelled photos. `pupil` is where the run keeps its own latest model."""
+
+    def __init__(self, data: Path, hold_back: bool, teacher: Path | None, pupil: Path, rng: Generator) -> None:
+        self._real = [real_scenes(data, name, hold_back) for name in SETS]
+        self._shares = _odds([each.share for each in SETS.values()])
         # Crowded images are drawn more often, but not in proportion.
-        self.odds = {name: np.sqrt([len(scene.cells) + 3 for scene in each]) for name, each in self.real.items()}
-        self.backgrounds = self.real["blood-neubauer"]
-        self.stocks = [_stocks(scenes) for scenes in self.real.values()]
-        self.composed = [self._compose(rng) for _ in range(_POOL)]
+        self._scene_odds = [_odds([(len(scene.cells) + 3) ** 0.5 for scene in scenes]) for scenes in self._real]
+        self._backgrounds = self._real[list(SETS).index("blood-neubauer")]
+        self._lots = [_lots(scenes) for scenes in self._real]
+        self._composed = [self._compose(rng) for _ in range(_POOL)]
+        self._model_labelled: list[Scene] = []
+        if teacher:
+            network = Network(teacher, threads=1)
+            self._model_labelled = model_labelled_scenes(data, network)
+            for scene in self._real[list(SETS).index("trypan-insect")]:
+                label_clumps(scene, network)
+        self._models = [pupil, teacher]
+        self._search_for_mistakes()
 
     def __call__(self, step: int, rng: Generator) -> tuple[torch.Tensor, ...]:
         if step % _STEPS_A_NEW_SCENE == 0:
-            self.composed[step // _STEPS_A_NEW_SCENE % _POOL] = self._compose(rng)
-        crops = [training_crop(self._scene(rng), rng) for _ in range(BATCH)]
+            self._composed[step // _STEPS_A_NEW_SCENE % _POOL] = self._compose(rng)
+        if step % _STEPS_A_SEARCH == 1 and step > 1:
+            self._search_for_mistakes()
+        crops = [training_crop(*self._choose(rng), rng) for _ in range(BATCH)]
         return tuple(torch.from_numpy(np.stack(part)) for part in zip(*crops, strict=True))
 
-    def _scene(self, rng: Generator) -> Scene:
-        if rng.random() > _REAL_SHARE:
-            return self.composed[rng.integers(_POOL)]
-        name = list(self.real)[rng.choice(len(self.shares), p=self.shares / self.shares.sum())]
-        return self.real[name][rng.choice(len(self.odds[name]), p=self.odds[name] / self.odds[name].sum())]
+    def _choose(self, rng: Generator) -> tuple[Scene, Array | None]:
+        """A scene, and the place in it that the crop must show, if any."""
+        chance = rng.random()
+        if chance < _COMPOSED_SHARE:
+            return self._composed[rng.integers(_POOL)], None
+        if chance < _COMPOSED_SHARE + _MODEL_LABELLED_SHARE and self._model_labelled:
+            return self._model_labelled[rng.integers(len(self._model_labelled))], None
+        which = rng.choice(len(SETS), p=self._shares)
+        if rng.random() < _MISTAKE_SHARE and (places := self._mistakes[which]):
+            return places[rng.integers(len(places))]
+        return self._real[which][rng.choice(len(self._real[which]), p=self._scene_odds[which])], None
+
+    def _search_for_mistakes(self) -> None:
+        self._mistakes: list[list[tuple[Scene, Array]]] = [[] for _ in SETS]
+        if model := next((path for path in self._models if path and path.exists()), None):
+            network = Network(model, threads=1)
+            for found, scenes in zip(self._mistakes, self._real, strict=True):
+                found += [(scene, place) for scene in scenes for place in mistakes(scene, network)]
+            print("mistakes", dict(zip(SETS, map(len, self._mistakes), strict=True)), flush=True)
 
     def _compose(self, rng: Generator) -> Scene:
         chance = rng.random()
         if chance < 0.03:
             return noise_scene(rng)
-        if chance < 0.55:
-            return drawn_scene(rng, self.backgrounds)
-        stocks = self.stocks[rng.choice(len(self.shares), p=self.shares / self.shares.sum())]
-        return pasted_scene(rng, self.backgrounds, stocks[rng.integers(len(stocks))])
+        if chance < 0.5:
+            return drawn_scene(rng, self._backgrounds)
+        lots = self._lots[rng.choice(len(SETS), p=self._shares)]
+        return pasted_scene(rng, self._backgrounds, lots[rng.integers(len(lots))])
 
 
-def _stocks(scenes: list[Scene]) -> list[list]:
+def _odds(weights: list[float]) -> Array:
+    return np.array(weights) / sum(weights)
+
+
+def _lots(scenes: list[Scene]) -> list[list[CutOut]]:
     """Cut-outs in lots of one look each: one image's, or those of a run of sparse ones."""
-    lots: list[list] = [[]]
+    lots: list[list[CutOut]] = [[]]
     for scene in scenes:
         if len(lots[-1]) >= 20:
             lots.append([])

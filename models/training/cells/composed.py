@@ -67,6 +67,8 @@ def pasted_scene(rng: Generator, backgrounds: list[Scene], stock: list[CutOut]) 
         cut_out = stock[rng.integers(len(stock))]
         _paste(canvas, under if opaque else None, cut_out, cell, reach, rng)
         cells[(cells[:, :2] == cell[:2]).all(axis=1), DEAD:] = cut_out.dead, cut_out.size_weight
+    if rng.random() < 0.5:
+        _soften_walls(canvas, under, cells, rng.uniform(0.3, 0.8))
     return _finish(rng, canvas, np.concatenate([present, cells]), typical)
 
 
@@ -105,9 +107,9 @@ def _lay_out(rng: Generator, typical: float, present: Array) -> Array:
         origin, first = rng.uniform(0, SIDE, 2), len(placed)
         members = rng.choice([2, 2, 3, 4, 5, 7, 10, 19]) if rng.random() < clumping else 1
         # In a large clump cells lie over one another, so their centres seem closer than a diameter.
-        spacing = rng.uniform(0.62 if members > 3 else 0.72, 1.05)
+        spacing = rng.uniform(0.56 if members > 3 else 0.68, 1.05)
         for member in range(members):
-            diameter = typical * np.exp(np.clip(rng.normal(0, spread), -0.45, 0.6))
+            diameter = typical * np.exp(np.clip(rng.normal(-0.08 * (members > 3), spread), -0.45, 0.6))
             options = origin[None]
             if member:
                 anchors = placed[rng.integers(first, len(placed), 60 if members > 5 else 3)]
@@ -143,6 +145,15 @@ def _paste(canvas: Array, under: Array | None, cut_out: CutOut, cell: Array, rea
     region = np.s_[max(top, 0) : top + len(light), max(left, 0) : left + len(light)]
     part = np.s_[max(-top, 0) : SIDE - top, max(-left, 0) : SIDE - left]
     canvas[region] += cover[part] * (light[part] * under[region] - canvas[region])
+
+
+def _soften_walls(canvas: Array, under: Array, cells: Array, by: float) -> None:
+    """Light bends little between two cells that are stuck together, so the wall there is paler than a free rim."""
+    cover = np.zeros((SIDE, SIDE), np.float32)
+    for x, y, diameter in cells[:, :3]:
+        cover += cv2.circle(np.zeros_like(cover), (int(x), int(y)), round(0.55 * diameter), 1, -1)
+    walls = cv2.GaussianBlur(np.clip(cover - 1, 0, 1), (0, 0), 1)[..., None]
+    canvas += by * walls * np.maximum(0.9 * under - canvas, 0)
 
 
 def _finish(rng: Generator, canvas: Array, cells: Array, typical: float) -> Scene:

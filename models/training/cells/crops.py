@@ -21,15 +21,15 @@ from models.training.cells.scene import UNKNOWN, Scene
 SIDE = 96
 MAP_SIDE = SIDE // STRIDE
 _MAP_CENTRES = (np.arange(MAP_SIDE, dtype=np.float32) + 0.5) * STRIDE
-_WORKING_SHARE = 0.8
+_WORKING_SHARE = 0.78
 _NOISE = np.random.default_rng(0).standard_normal((4 * SIDE, 4 * SIDE, 3), np.float32)
 
 
-def training_crop(scene: Scene, rng: Generator) -> tuple[Array, Array, Array]:
+def training_crop(scene: Scene, place: Array | None, rng: Generator) -> tuple[Array, Array, Array]:
     """The network's input, its target maps, and the weight of each of their pixels."""
-    at_working_scale = rng.random() < _WORKING_SHARE
+    at_working_scale = rng.random() < (_WORKING_SHARE if place is None else 0.95)
     zoom = _diameter(at_working_scale, rng) / scene.typical_diameter
-    move = _placement(scene, zoom, rng)
+    move = _placement(scene, _somewhere(scene, rng) if place is None else place, zoom, rng)
     source = scene.at_zoom(zoom)
     image = _warp(source, move, scene, SIDE, cv2.INTER_LINEAR, BACKGROUND)
     targets, weights = np.zeros((2, MAPS, MAP_SIDE, MAP_SIDE), np.float32)
@@ -44,7 +44,7 @@ def training_crop(scene: Scene, rng: Generator) -> tuple[Array, Array, Array]:
             _mark(targets, weights, kind, things[:, :2] @ move[:, :2].T + move[:, 2], things[:, 2] * zoom, things)
     # Crowded made-up scenes hold most of the cells, and would drown the real ones' finer points.
     crowd = float(np.count_nonzero(targets[CELL] > 0.25)) / MAP_SIDE**2
-    weights *= (1.3 if scene.debris is None else 0.8) / np.sqrt(1 + 25 * crowd)
+    weights *= (1.4 if scene.debris is None else 0.65) / np.sqrt(1 + 25 * crowd)
     # Only at the working scale can a cell be told from a speck by its size.
     targets[ANY_CELL], weights[ANY_CELL] = targets[CELL], weights[CELL] * (0.12 if at_working_scale else 0.5)
     weights[[CELL, DEBRIS]] *= at_working_scale
@@ -58,12 +58,16 @@ def _diameter(at_working_scale: bool, rng: Generator) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def _placement(scene: Scene, zoom: float, rng: Generator) -> Array:
-    """The affine map from the scene's coordinates to the crop's."""
-    size, chance = np.array(scene.flat.shape[1::-1]), rng.random()
-    places = scene.cells[:, :2] if chance < 0.5 else scene.lures if chance < 0.92 else ()
-    middle = places[rng.integers(len(places))] if len(places) else rng.uniform(0, size)
-    middle = middle + rng.uniform(-0.36, 0.36, 2) * SIDE / zoom
+def _somewhere(scene: Scene, rng: Generator) -> Array:
+    chance = rng.random()
+    places = scene.cells[:, :2] if chance < 0.6 else scene.lures if chance < 0.9 else ()
+    return places[rng.integers(len(places))] if len(places) else rng.uniform(0, scene.flat.shape[1::-1])
+
+
+def _placement(scene: Scene, place: Array, zoom: float, rng: Generator) -> Array:
+    """The affine map from the scene's coordinates to those of a crop that shows `place`."""
+    size = np.array(scene.flat.shape[1::-1])
+    middle = place + rng.uniform(-0.36, 0.36, 2) * SIDE / zoom
     margin = np.minimum(0.36 * SIDE / zoom, size / 2)
     middle = np.clip(middle, margin, size - margin)
     turn = rng.uniform(0, 2 * np.pi) if rng.random() < 0.4 else rng.integers(4) * np.pi / 2
@@ -112,19 +116,19 @@ def _degrade(image: Array, rng: Generator) -> Array:
     contrast = image.astype(np.float32) - BACKGROUND
     grey = np.tile(np.float32([0.299, 0.587, 0.114]), (3, 1))
     chance = rng.random()
-    saturation = 0 if chance < 0.15 else 1 if chance < 0.5 else rng.uniform(0.4, 1.6)
+    saturation = 0 if chance < 0.12 else 1 if chance < 0.55 else rng.uniform(0.5, 1.5)
     mix = grey + saturation * (np.eye(3) - grey)
     if saturation and rng.random() < 0.5:
         mix = mix * np.exp(rng.normal(0, 0.12, (3, 1))) + rng.normal(0, 0.04, (3, 3))
     if rng.random() < 0.02:  # a colour filter leaves a channel empty
         mix[rng.choice([0, 2])] *= 0.1
-    contrast = cv2.transform(contrast, mix * np.exp(rng.normal(-0.06, 0.26)))
+    contrast = cv2.transform(contrast, mix * np.exp(rng.normal(-0.04, 0.2)))
     chance = rng.random()
-    if chance < 0.22:
+    if chance < 0.17:
         contrast = cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.4, 1.1))
-    elif chance < 0.36:
+    elif chance < 0.28:
         contrast += rng.uniform(0.3, 1.2) * (contrast - cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.8, 2)))
-    if rng.random() < 0.55:
+    if rng.random() < 0.45:
         top, left = rng.integers(3 * SIDE, size=2)
         noise = _NOISE[top : top + SIDE, left : left + SIDE, : 1 if not saturation or rng.random() < 0.5 else 3]
         contrast += noise * np.float32(np.exp(rng.uniform(-0.7, 1.6)))

@@ -24,11 +24,11 @@ class LabelledSet:
 
 
 SETS = {
-    "trypan-insect": LabelledSet(0.38, 1.0, 1.0, True, ("20200421", "20220705")),
+    "trypan-insect": LabelledSet(0.44, 1.0, 1.0, True, ("20200421", "20220705")),
     "blood-neubauer": LabelledSet(0.29, 0.85, 0.7, False, ("square4",)),
-    "livedead-tiles": LabelledSet(0.17, 0.9, 0.3, True, ("b36", "e1", "image23", "image27", "ncell4", "cell2")),
-    "trypan-mixed": LabelledSet(0.11, 0.85, 0.6, False, ("look36",)),
-    "yeast-phone": LabelledSet(0.05, 1.0, 0.5, False, ()),
+    "livedead-tiles": LabelledSet(0.13, 0.9, 0.3, True, ("b36", "e1", "image23", "image27", "ncell4", "cell2")),
+    "trypan-mixed": LabelledSet(0.1, 0.85, 0.6, False, ("look36",)),
+    "yeast-phone": LabelledSet(0.04, 1.0, 0.5, False, ()),
 }
 
 
@@ -66,7 +66,7 @@ def lures(flat: Array, cells: Array) -> Array:
     """The most blob-like places outside the cells."""
     grey = cv2.cvtColor(flat, cv2.COLOR_RGB2GRAY)
     strength = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 5)
-    strength[cv2.pyrDown(_discs(grey.shape, cells, 0.9)) > 0] = 0
+    strength[cv2.pyrDown(discs(grey.shape, cells, 0.9)) > 0] = 0
     return 2.0 * peak_local_max(strength, min_distance=8, num_peaks=max(4, grey.size // 15000))[:, ::-1]
 
 
@@ -96,7 +96,7 @@ def _unboxed_clumps(flat: Array, cells: Array, typical: float) -> Array:
     """Dark-rimmed masses of more than a cell's area that no box covers."""
     kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(0.6 * typical) | 1,) * 2)
     grey = cv2.cvtColor(flat, cv2.COLOR_RGB2GRAY)
-    dark = ((grey < 0.72 * BACKGROUND) & (_discs(grey.shape, cells, 0.62) == 0)).astype(np.uint8)
+    dark = ((grey < 0.72 * BACKGROUND) & (discs(grey.shape, cells, 0.62) == 0)).astype(np.uint8)
     masses = cv2.morphologyEx(
         cv2.morphologyEx(dark, cv2.MORPH_CLOSE, kernel), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
     )
@@ -108,7 +108,7 @@ def _unboxed_clumps(flat: Array, cells: Array, typical: float) -> Array:
     return cv2.dilate(clump[regions].astype(np.uint8), kernel)
 
 
-def _discs(shape: tuple[int, ...], cells: Array, radius_in_diameters: float) -> Array:
+def discs(shape: tuple[int, ...], cells: Array, radius_in_diameters: float) -> Array:
     mask = np.zeros(shape, np.uint8)
     for x, y, diameter in cells[:, :3]:
         cv2.circle(mask, (int(x), int(y)), round(radius_in_diameters * diameter), 255, -1)

@@ -6,17 +6,20 @@ import numpy as np
 
 from appliance.assays.findings import FoundObject
 from appliance.assays.hemocytometer.net.dye import shows_dye
-from appliance.assays.hemocytometer.net.maps import ANY_CELL, CELL, without_doubles
+from appliance.assays.hemocytometer.net.maps import CELL, Spots, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
 from appliance.imaging.frame import Frame
+from appliance.vision.clumps import clump_roots
 from appliance.vision.network import Network
 
 LEAST_SCORE = 0.5
+# In a clump cells hide one another and their peaks are low, but there is little else that they could be.
+LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
 
 def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> list[FoundObject]:
     view = best_view(frame, network)
-    spots = without_doubles(view.spots[(view.spots.scores >= LEAST_SCORE) & (view.spots.kinds != ANY_CELL)])
+    spots = _accepted(view.spots)
     spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
     dyed = shows_dye(view, spots[~spots.is_debris]) if dye == "auto" else dye == "yes"
     labels = np.where(spots.is_debris, "debris", np.where(spots.dead > 0.5, "dead", "live") if dyed else "cell")
@@ -36,3 +39,11 @@ def typical_diameter(frame: Frame, network: Network) -> float | None:
     """The median cell's diameter in the frame's pixels, or None where there is no cell."""
     view = best_view(frame, network)
     return view.typical_diameter if (view.spots.scores[view.spots.kinds == CELL] >= LEAST_SCORE).any() else None
+
+
+def _accepted(spots: Spots) -> Spots:
+    sure_debris = spots.is_debris & (spots.scores >= LEAST_SCORE)
+    cells = without_doubles(spots[(spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)])
+    clump, sure = clump_roots(cells.centres, cells.diameters), cells.scores >= LEAST_SCORE
+    in_clump = (np.bincount(clump)[clump] >= CLUMP) & (np.bincount(clump, sure)[clump] >= 2)
+    return without_doubles(cells[sure | in_clump] + spots[sure_debris])

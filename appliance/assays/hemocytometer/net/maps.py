@@ -20,6 +20,7 @@ CELL, DEBRIS, ANY_CELL, LOG_DIAMETER, DEAD = range(MAPS)
 
 _PADDING = 8  # the network was taught that a picture's edge is followed by blank background
 _TILE, _TILE_OVERLAP = 1024, 64
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SAME_OBJECT = 0.5  # centres closer than this many diameters
 
 
@@ -42,6 +43,9 @@ class Spots:
 
     def __getitem__(self, which: Array) -> "Spots":
         return Spots(*(column[which] for column in vars(self).values()))
+
+    def __add__(self, other: "Spots") -> "Spots":
+        return Spots(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def scaled(self, x: float, y: float) -> "Spots":
         return Spots(self.centres * (x, y), self.diameters * (x + y) / 2, self.scores, self.dead, self.kinds)
@@ -80,13 +84,12 @@ def without_doubles(spots: Spots) -> Spots:
 def _peaks(maps: Array, kind: int, least_score: float) -> Array:
     """Rows of x, y, diameter, score, dead, kind."""
     logits = maps[kind]
-    inner = logits[1:-1, 1:-1] > np.log(least_score / (1 - least_score))
+    highest = np.maximum(cv2.dilate(logits, _NEIGHBOURS), np.float32(np.log(least_score / (1 - least_score))))
+    inner = (logits >= highest)[1:-1, 1:-1]
     rows, columns = np.divmod(np.flatnonzero(inner), inner.shape[1])
     down, across = np.divmod(np.arange(9), 3)
     rows, columns = rows[:, None] + down, columns[:, None] + across
-    around = logits[rows, columns]
-    highest = around.argmax(axis=1) == 4
-    rows, columns, heat = rows[highest], columns[highest], _probability(around[highest])
+    heat = _probability(logits[rows, columns])
     weights = heat**2 / (heat**2).sum(axis=1, keepdims=True)
     x, y, log_diameter, dead = (
         (values * weights).sum(axis=1)

@@ -15,6 +15,7 @@ _CLOSER = 2.5
 _MOST_PIXELS = 12e6
 _LARGEST_ZOOM = 2.0
 _CLOSE_ENOUGH = 1.2  # the network is at its best within this factor of its working diameter
+_BARELY_RESOLVED, _BLUR_ENLARGES = 8.5, 1.08  # cells this few pixels across are judged too large
 _FAINT_SCORE = 0.15
 # Summed squared scores. Magnified, any dust looks a little like a cell, so a closer look must show more.
 _EVIDENCE, _EVIDENCE_CLOSER = 0.1, 3.0
@@ -71,6 +72,8 @@ def best_view(frame: Frame, network: Network) -> View:
         diameter = view.typical_diameter
         if diameter is None:
             break
+        if diameter * view.zoom < _BARELY_RESOLVED:
+            diameter /= _BLUR_ENLARGES
         zoom = min(WORKING_DIAMETER / diameter, largest)
         if 1 / _CLOSE_ENOUGH < zoom / view.zoom < _CLOSE_ENOUGH:
             break
