@@ -18,7 +18,7 @@ State = Literal["new", "counted", "unsure", "moving", "blurred", "blank", "badly
 
 STILL_S = 0.4
 LONGEST_GAP_S = 1.5  # between frames; after a longer one the stage could be anywhere
-# The most blur that counts as sharp. Real pictures in focus mostly measure 0.07 to 0.18 of a cell's diameter, and
+# The most blur that counts as sharp. Real pictures in focus mostly measure 0.06 to 0.18 of a cell's diameter, and
 # the count falls off beyond 0.2.
 OF_DIAMETER = 0.2
 OF_WIDTH, USUAL_DIAMETER_UM = 0.004, 12.0  # until the sample has shown what size its cells are

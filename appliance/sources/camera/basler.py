@@ -13,6 +13,7 @@ from appliance.imaging.frame import Array
 from appliance.sources.camera.driver import READ_TIMEOUT_S, BadFrameError, CameraError, Command, Driver, Shot
 from appliance.sources.camera.settings import BaslerSettings, Features
 
+BUFFERS = 4
 _UNPLUGGED = "The Basler camera was unplugged, or lost its power."
 _PERMISSIONS = "this user lacks USB permissions: install the udev rule 69-scopeside-basler.rules and plug it in again"
 
@@ -35,6 +36,8 @@ class BaslerDriver(Driver):
 
     def read(self) -> Shot:
         self._check_plugged_in()
+        if not self._camera.IsGrabbing():
+            self._camera.StartGrabbing(pylon.GrabStrategy_LatestImageOnly)
         with self._camera.RetrieveResult(int(READ_TIMEOUT_S * 1000), pylon.TimeoutHandling_Return) as grabbed:
             if not grabbed.IsValid():
                 self._check_plugged_in()
@@ -49,7 +52,8 @@ class BaslerDriver(Driver):
             return Shot.of(pixels.reshape(grabbed.Height, grabbed.Width, *self._channels))
 
     def skip(self) -> None:
-        time.sleep(0.05)  # pylon keeps only the latest frame
+        self._camera.StopGrabbing()  # even frames that are dropped cost their transfer
+        time.sleep(0.05)
 
     def obey(self, command: Command) -> None:
         assert isinstance(command, dict)
@@ -69,7 +73,7 @@ def open_basler(serial: str, settings: BaslerSettings) -> Iterator[Driver]:
     try:
         _open(camera, layer, _chosen(layer.EnumerateDevices(), serial))
         _configure(camera, settings)
-        camera.StartGrabbing(pylon.GrabStrategy_LatestImageOnly)
+        camera.MaxNumBuffer.Value = BUFFERS
         yield BaslerDriver(camera)
     except genicam.GenericException as error:
         cause = _UNPLUGGED if camera.IsCameraDeviceRemoved() else f"The Basler camera failed: {_plain(error)}"

@@ -133,6 +133,7 @@ class Camera:
         while not self._stop.is_set() and self.settings == settings:
             if is_wanted != (time.monotonic() < self._wanted_until_s):
                 link.send(is_wanted := not is_wanted)
+                self._keep(None)  # it would be stale by the time it is asked for
             # Only to a process that is reading them: a full pipe would hang this thread.
             with suppress(IndexError):
                 while self.status.state == "live":
@@ -150,7 +151,8 @@ class Camera:
                 self._report(message.state, message.cause)
             elif isinstance(message, Picture):
                 self._report("live", None, message.stage)
-                self._keep(self._received(message, pixels))
+                frame = self._received(message, pixels)
+                self._keep(frame if is_wanted else None)
         self._report("offline", "The camera was closed." if self._stop.is_set() else "The camera takes new settings.")
 
     def _received(self, picture: Picture, pixels: socket.socket) -> CameraFrame | None:
