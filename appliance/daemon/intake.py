@@ -4,7 +4,6 @@ import hashlib
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from threading import Event
 
@@ -15,7 +14,7 @@ from appliance.daemon.bench import Bench
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
 from appliance.daemon.placing import Destination, existing_sample, place
 from appliance.daemon.reporting import pool_again, save_field
-from appliance.errors import ConflictError, RefusalError, UsageError
+from appliance.errors import ConflictError, RefusalError, ScopesideError, UsageError
 from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Page, pages_of_bytes, report_again
@@ -24,7 +23,7 @@ from appliance.sources.arrival import Arrival, Side, UnfinishedError, WatchedFil
 from appliance.sources.partial_files import is_completed_by
 from appliance.store import captures, erasing, fields, samples
 from appliance.store.captures import Capture
-from appliance.store.database import Writer, reading
+from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import NewField
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
@@ -53,13 +52,15 @@ class Intake:
             with self._writer.transaction() as db:
                 self._mark_taken(db, arrival.file, same.id, unfinished)
             return []
-        analysed = self._analyse(self._bench.analyser(recipe), pages, may_grow=arrival.may_grow)
-        with self._writer.transaction() as db:
-            sample, side = place(db, self._bench, arrival, chosen)
-            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, content)
-            ids = self._add(db, capture_id, analysed, sample, side)
-            if arrival.file:
-                self._mark_taken(db, arrival.file, capture_id, unfinished)
+        analyser = self._bench.analyser(recipe)
+        try:
+            analysed = self._analyse(analyser, pages, may_grow=arrival.may_grow)
+            ids = self._store(arrival, content, analysed, chosen, unfinished)
+        except (UnfinishedError, ScopesideError, *STORAGE_ERRORS):
+            raise
+        except Exception as fault:  # a fault of ours on this file must not hold up those behind it
+            failed = self._analyse(analyser, [Page(arrival.name, fault)])
+            ids = self._store(arrival, content, failed, Destination(None), unfinished)
         if arrival.source == "simulator":
             self._forget_simulated()
         return ids
@@ -89,14 +90,27 @@ class Intake:
         for page in pages:
             if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame)):
                 raise UnfinishedError
-            try:
-                new = _analysed(analyser, page)
-            except Exception as fault:  # a fault of ours on this file must not hold up those behind it
-                new = NewField(analyser.analyse_page(replace(page, frame=fault)))
+            new = _analysed(analyser, page)
             if new.result.error:
                 log.warning("%s: %s", page.name, new.result.error)
             analysed.append(new)
         return analysed
+
+    def _store(
+        self,
+        arrival: Arrival,
+        content: bytes | None,
+        analysed: list[NewField],
+        chosen: Destination | None,
+        unfinished: Capture | None,
+    ) -> list[int]:
+        with self._writer.transaction() as db:
+            sample, side = place(db, self._bench, arrival, chosen)
+            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, content)
+            ids = self._add(db, capture_id, analysed, sample, side)
+            if arrival.file:
+                self._mark_taken(db, arrival.file, capture_id, unfinished)
+            return ids
 
     def _add(
         self,
@@ -161,10 +175,9 @@ class Intake:
 
     def _forget_simulated(self) -> None:
         with self._writer.transaction() as db:
-            for sample_id in (
-                samples.beyond_newest(db, SIMULATED_SAMPLES_KEPT) if captures.sources(db) == {"simulator"} else []
-            ):
-                erasing.delete_sample(db, sample_id)
+            if captures.sources(db) == {"simulator"}:  # real samples are out of its reach
+                for sample_id in samples.beyond_newest(db, SIMULATED_SAMPLES_KEPT):
+                    erasing.delete_sample(db, sample_id)
         erasing.erase_images(self._writer)
 
 

@@ -46,7 +46,7 @@ def existing_sample(db: Database, bench: Bench, arrival: Arrival, chosen: Destin
 def place(db: Database, bench: Bench, arrival: Arrival, chosen: Destination | None) -> tuple[Sample | None, Side]:
     """Starts a sample where the arrival names one that cannot be continued."""
     sample, named = existing_sample(db, bench, arrival, chosen), arrival.sample
-    if sample is None and named:
+    if sample is None and named and not chosen:
         sample = _started(db, bench, named)
     if sample is None:
         return None, 1

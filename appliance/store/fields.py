@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlite_utils import Database
 
 from appliance.errors import NotFoundError
 from appliance.pipeline.result import Json, Result
 from appliance.pipeline.review import EDIT, Edit, Review
 from appliance.sources.arrival import Side, SourceKind
-from appliance.store.sql import Row, column, now, put, rows, update, value
+from appliance.store.sql import Row, as_json, column, now, put, rows, update, value
 
 KEPT_ONCE = ("findings", "given_pixel_size")  # the keys of a record that no later report changes
 PROGRAM = "Scopeside"
@@ -72,10 +72,10 @@ def save_report(db: Database, result_id: int, result: Result, review: Review, *,
         db,
         "reports",
         result_id=result_id,
-        summary=json.dumps(result.summary),
-        listing=json.dumps(result.to_json(objects=False)),
-        review=json.dumps(asdict(review)),
-        objects=to_json(result.objects).decode(),
+        summary=as_json(result.summary),
+        listing=as_json(result.to_json(objects=False)),
+        review=as_json(review),
+        objects=as_json(result.objects),
     )
     edited = bool(review.corrections or review.region)
     update(db, "results", result_id, left_out=review.left_out, edited=edited, awaits_settings=awaits_settings)

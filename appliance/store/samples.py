@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlite_utils import Database
 
 from appliance.errors import ConflictError, NotFoundError
@@ -14,7 +14,7 @@ from appliance.pipeline.pooling import Member, Pool
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store.protocols import Recipe
-from appliance.store.sql import column, now, put, rows, stamp, update
+from appliance.store.sql import as_json, column, now, put, rows, stamp, update
 
 CULTURE = "iif(culture = '', name, culture)"
 FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
@@ -69,7 +69,7 @@ def change_details(db: Database, sample_id: int, **details: Any) -> None:
 
 
 def save_pool(db: Database, sample_id: int, pool: Pool) -> None:
-    put(db, "pools", sample_id=sample_id, pool=to_json(pool).decode())
+    put(db, "pools", sample_id=sample_id, pool=as_json(pool))
     db.execute("update samples set revision = revision + 1 where id = ?", [sample_id])
 
 

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic_core import to_json
 from sqlite_utils import Database
 
 Row = dict[str, Any]
@@ -33,6 +34,11 @@ def update(db: Database, table: str, row_id: int, **values: object) -> None:
     db.execute(
         f"update {table} set {', '.join(f'{name} = ?' for name in values)} where id = ?", [*values.values(), row_id]
     )
+
+
+def as_json(data: object) -> str:
+    """Dataclasses too. NaN becomes null: it is an unknown value, and SQLite's JSON functions refuse it."""
+    return to_json(data, inf_nan_mode="null").decode()
 
 
 def stamp(moment: datetime) -> str:

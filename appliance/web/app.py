@@ -4,6 +4,7 @@ from asyncio import Semaphore
 from pathlib import Path
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -11,6 +12,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from appliance import __version__
 from appliance.daemon.station import Station
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
+from appliance.store.database import STORAGE_ERRORS
 from appliance.web import pages
 from appliance.web.api import bench, culture, protocols, results, review, samples, uploads
 from appliance.web.api.common import Problem
@@ -46,4 +48,15 @@ def create_app(station: Station) -> FastAPI:
     def explain(request: Request, error: ScopesideError) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, STATUS_CODES.get(type(error), 400))
 
+    @app.exception_handler(RequestValidationError)
+    def explain_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+        # Without the input, which may be what JSON cannot hold, such as NaN.
+        problems = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
+        return JSONResponse({"detail": problems}, 422)
+
+    def explain_storage(request: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"detail": f"the data folder cannot be used: {error}"}, 507)
+
+    for kind in STORAGE_ERRORS:
+        app.add_exception_handler(kind, explain_storage)
     return app

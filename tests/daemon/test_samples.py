@@ -72,6 +72,14 @@ def test_a_new_dilution_at_the_bench_starts_a_new_sample_but_a_corrected_one_doe
     assert pools(rig) == [("HeLa", 3), ("HeLa", 4)]
 
 
+def test_a_fault_in_pooling_costs_only_its_own_file_and_can_be_tried_again(rig, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("appliance.daemon.reporting.pool_fields", None)
+        assert rig.add("HeLa/a.png", encoded(1))["status"] == "failed"
+    assert rig.add("HeLa/b.png", encoded(2))["status"] == "ok"
+    assert rig.post("/results/1/retry")["summary"]["count"] == 1
+
+
 def test_a_full_sample_takes_no_more_and_nothing_is_lost(rig, monkeypatch):
     monkeypatch.setattr("appliance.daemon.placing.MOST_FIELDS", 1)
     rig.add("HeLa/a.png", encoded(1))
@@ -128,7 +136,7 @@ def test_a_sample_takes_a_copy_of_its_protocol(rig):
 def test_another_assay_gets_samples_and_review_from_its_declaration(spots_installed, rig):
     rig.sample("Dots", assay="spots", settings={}, collect=True)
     assert rig.add("a.png", encoded(3))["assay"] == "spots"
-    rig.edit(1, "add", x=5, y=5, label="spot")
+    rig.edit(1, "add", x=50, y=50, label="spot")
     assert pools(rig) == [("Dots", 4)]
     rig.sample("HeLa", 2)
     assert rig.try_change("/results/2", "move", sample_id=1).status_code == 400

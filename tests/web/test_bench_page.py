@@ -95,10 +95,11 @@ def twelve_bit_tiff():
 def test_the_mark_lies_on_its_cell(rig, page, name, make):
     rig.add(name, make())
     expect(headline(page, "count")).to_be_visible()
+    page.locator(".on-stage").evaluate_all("(all) => all.forEach((each) => (each.hidden = true))")
 
     def where(is_wanted):
         pixels = np.asarray(Image.open(io.BytesIO(page.locator("#canvas").screenshot())).convert("RGB"), int)
-        return np.argwhere(is_wanted(*pixels[:, :-60].transpose(2, 0, 1)))  # without the zoom buttons
+        return np.argwhere(is_wanted(*pixels.transpose(2, 0, 1)))
 
     def cell():
         return where(lambda red, green, blue: (red > 180) & (blue > 180))
@@ -139,6 +140,7 @@ def test_from_a_loaded_slide_to_a_signed_result(rig, page):
     sample = rig.get("/samples/1")
     assert (sample["protocol"], sample["settings"]["dilution"]) == ("Trypan 1+1", 2)
     page.get_by_role("link", name="Bench").click()
+    expect(page.locator("#name")).to_have_text("=1+1.png")
     press(page, "New sample")
     page.get_by_label("Name or barcode").fill("4006381333931")
     page.keyboard.press("Enter")

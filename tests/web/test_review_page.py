@@ -69,7 +69,7 @@ def test_an_edit_on_what_another_browser_has_changed_is_refused_and_told(rig, pa
     page.keyboard.press("x")
     expect(page.locator("#toast")).to_contain_text("Not saved: someone else")
     page.unroute("**/api/status")
-    expect(page.locator("#keys")).to_contain_text("3 dead")
+    expect(page.locator("#legend")).to_contain_text("3 dead")
     assert labels(rig)[1] == "dead"
 
 
@@ -79,7 +79,7 @@ def test_a_field_moves_to_a_new_sample_and_a_signed_one_has_no_tools(rig, page):
     press(page, "Move")
     expect(page.locator("#back")).to_contain_text("CHO")
     assert rig.change("/samples/2", "sign")["pool"]["summary"]["count"] == 8
-    expect(page.locator("#toolbar")).to_be_hidden()
+    expect(page.locator("#tools")).to_be_hidden()
     expect(page.locator("#field-actions")).to_be_empty()
 
 

@@ -73,6 +73,20 @@ def test_an_edit_that_makes_no_sense_is_refused(rig, edit):
     assert rig.get("/results/1")["revision"] == 1
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{"name": " "}',
+        '{"name": NaN}',
+        r'{"name": "\ud800"}',
+        r'{"name": "a", "notes": "\ud800"}',
+        '{"name": "a", "counted_at": "0001-01-01T00:00:00+02:00"}',
+    ],
+)
+def test_a_malformed_sample_is_refused(rig, body):
+    assert rig.api.post("/samples", content=body, headers={"Content-Type": "application/json"}).status_code == 422
+
+
 def test_an_upload_is_limited_in_size(rig, monkeypatch):
     monkeypatch.setattr("appliance.web.api.uploads.MOST_UPLOADED_BYTES", 1000)
     assert rig.api.post("/uploads?name=a.png", content=iter([bytes(600)] * 2)).status_code == 413

@@ -9,7 +9,7 @@ import { writeNumber } from "../shared/numbers.js";
 
 const amount = (title) => numberInput(title, null, { positive: true });
 const stock = amount("Stock, live cells/mL");
-const inHand = amount("Stock in hand, mL (optional)");
+const inHand = amount("In hand, mL (optional)");
 const mode = selectInput("Make", [["volume", "A volume at a density"], ["wells", "Wells or flasks"]], "volume");
 const MODES = {
   volume: {
@@ -53,7 +53,7 @@ async function calculate() {
 }
 
 export function takeStockFrom(sample, assay) {
-  const key = assay.sampling?.concentrations.find((each) => sample.pool.summary[each]);
+  const key = assay.sampling?.concentrations.find((each) => Number.isFinite(sample.pool.summary[each]));
   const title = assay.quantities.find((each) => each.key === key)?.title.toLowerCase();
   fill("stock-source", key ? `The stock is the ${title} of ${sample.name}.` : `${sample.name} has no concentration.`);
   if (key) stock.control.value = writeNumber(Number(sample.pool.summary[key].toPrecision(4)));

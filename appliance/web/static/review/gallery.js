@@ -48,8 +48,15 @@ function judgePicked(editor, verdict) {
   byId("crops").querySelector("[aria-pressed=true]")?.focus();
 }
 
+// An uncounted object whose label counts elsewhere lies outside the area. No verdict on it matters, so it comes last.
+function leastCertainFirst(objects) {
+  const countedLabels = new Set(objects.filter((each) => each.counted).map((each) => each.label));
+  const isOutside = (each) => !each.counted && countedLabels.has(each.label);
+  return objects.toSorted((a, b) => isOutside(a) - isOutside(b) || a.score - b.score);
+}
+
 export function showGallery(result) {
-  listed = result.objects.filter(({ id }) => id !== undefined).toSorted((a, b) => a.score - b.score).slice(0, wanted);
+  listed = leastCertainFirst(result.objects.filter(({ id }) => id !== undefined)).slice(0, wanted);
   const item = (object) => {
     const attributes = { "data-id": object.id, title: `Score ${object.score.toFixed(2)}`, onfocus: () => pick(object) };
     return html("li", {}, button([crop(object, result), object.label], () => pick(object), attributes));

@@ -42,7 +42,7 @@ function showPlace(result) {
 
 async function showSizes(result) {
   const { sizes } = await get(sample ? `samples/${sample.id}/sizes` : `results/${result.id}/sizes`);
-  const width = byId("sizes").clientWidth - 28;
+  const width = byId("tabs").clientWidth - 28;
   const save = isEditable(result) && ((settings) => changeSettings(editor.stored, sample, settings));
   fillOnChange("sizes", [sizes, result.settings, result.signed, width], () => [
     html("p", { class: "quiet" }, `${sample ? "All fields of this sample" : "This field"}. Only sizes between the gates count.`),

@@ -75,7 +75,7 @@ export function setUpTools(editor, assay) {
 }
 
 export function showTools(result) {
-  byId("toolbar").hidden = byId("hint").hidden = !isEditable(result);
+  for (const id of ["tools", "hint", "steps"]) byId(id).hidden = !isEditable(result);
   byId("undo").disabled = !isEditable(result) || !result.review.can_undo;
   byId("redo").disabled = !isEditable(result) || !result.review.can_redo;
 }

@@ -38,7 +38,7 @@ export function showField(result, assay, onRetried) {
   fill("refusal-text", !ok && (result.replaced ? REPLACED : `${sentence(result.status)}: ${result.error}`));
   if (!ok) return;
   viewer.show(result, assay.labels);
-  fillOnChange("keys", [result.id, result.revision], () => legend(result, assay.labels));
+  fillOnChange("legend", [result.id, result.revision], () => legend(result, assay.labels));
 }
 
 byId("zoom-in").onclick = () => viewer.zoomBy(1.5);

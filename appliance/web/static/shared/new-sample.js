@@ -15,7 +15,7 @@ export function detailInputs(sample) {
   return {
     name: textInput("Name or barcode", sample.name, { required: true }),
     operator: textInput("Operator", sample.operator),
-    culture: textInput("Culture, for a growth curve (optional)", sample.culture),
+    culture: textInput("Culture, for its growth curve", sample.culture),
     notes: textInput("Notes", sample.notes, { lines: 1 }),
   };
 }
@@ -37,7 +37,7 @@ export async function openNewSample() {
   const last = Math.max(0, starts.findIndex((each) => each.name === localStorage.getItem(LAST_PROTOCOL)));
   const details = detailInputs({ operator: personsName() });
   const start = selectInput("Protocol", starts.map((each, index) => [index, each.title]), last);
-  const inputs = { ...details, saveAs: textInput("Save these settings as a protocol (optional)", "") };
+  const inputs = { ...details, saveAs: textInput("Save these settings as a protocol named", "") };
   const holder = html("div");
   const chosen = () => starts[start.control.value];
   const forget = button("Forget this protocol", acting(forgetChosen), { class: "plain" });

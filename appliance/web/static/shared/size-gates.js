@@ -16,7 +16,7 @@ function histogram(sizes, gate, settings, width) {
   const [high, most] = [counts.length * step, Math.max(...counts)];
   const named = (values) => values.map((value) => [value, value]);
   const across = { low: 0, high, title: gate.title, ticks: named(ticks(0, high, width / 50)) };
-  const up = { low: 0, high: most, title: "Number", ticks: named(ticks(0, most, 4, 1)) };
+  const up = { low: 0, high: most, title: "Number", ticks: named(ticks(0, most, 6, 1)) };
   const frame = chart({ width, height: 190, left: 34, label: `Histogram: ${gate.title}`, across, up });
   const { x, y } = frame;
   const bar = (count, index) =>
