@@ -52,8 +52,7 @@ class _Field:
         return cls(landmarks, region, result.pixel_size.um_per_px if result.pixel_size else None, place)
 
     def overlaps(self, old: "_Field", offset: Array) -> bool:
-        area, shared = cv2.intersectConvexConvex((self.region + offset).astype(np.float32), old.region)
-        return area > 0 and min(cv2.minAreaRect(shared)[1]) > SLIVER * float(self.landmarks.size.max())
+        return overlap_depth(self.region + offset, old.region) > SLIVER * float(self.landmarks.size.max())
 
     def is_comparable(self, old: "_Field") -> bool:
         is_rescaled = self.um_per_px and old.um_per_px and abs(self.um_per_px / old.um_per_px - 1) > SAME_SCALE
@@ -135,6 +134,18 @@ class SlideMap:
             if field.place.island is place.island:
                 field.place.island = into.island
                 field.place.position = field.place.position + into.position - place.position
+
+
+def overlap_depth(one: Array, other: Array) -> float:
+    """How far two convex outlines, (n, 2), must move to come apart; below 0 if they are apart.
+
+    OpenCV's intersectConvexConvex can take squares that share an edge for one inside the other.
+    """
+    sides = np.concatenate([np.roll(outline, -1, axis=0) - outline for outline in (one, other)])
+    angles = np.arctan2(sides[:, 1], sides[:, 0])
+    normals = np.array([-np.sin(angles), np.cos(angles)])
+    first, second = one @ normals, other @ normals
+    return float(np.minimum(first.max(axis=0) - second.min(axis=0), second.max(axis=0) - first.min(axis=0)).min())
 
 
 def _are_recognisable(fields: list[_Field]) -> bool:
