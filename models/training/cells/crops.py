@@ -21,14 +21,18 @@ from models.training.cells.scene import UNKNOWN, Scene
 SIDE = 96
 MAP_SIDE = SIDE // STRIDE
 _MAP_CENTRES = (np.arange(MAP_SIDE, dtype=np.float32) + 0.5) * STRIDE
-_WORKING_SHARE = 0.78
+_WORKING_SHARE, _TOO_CLOSE_SHARE = 0.8, 0.07
 _NOISE = np.random.default_rng(0).standard_normal((4 * SIDE, 4 * SIDE, 3), np.float32)
 
 
 def training_crop(scene: Scene, place: Array | None, rng: Generator) -> tuple[Array, Array, Array]:
     """The network's input, its target maps, and the weight of each of their pixels."""
     at_working_scale = rng.random() < (_WORKING_SHARE if place is None else 0.95)
-    zoom = _diameter(at_working_scale, rng) / scene.typical_diameter
+    # Far too close, specks take on the size of cells, and must still be none.
+    too_close = place is None and scene.debris is None and len(scene.lures) > 0 and rng.random() < _TOO_CLOSE_SHARE
+    if too_close:
+        at_working_scale, place = True, scene.lures[rng.integers(len(scene.lures))]
+    zoom = (rng.uniform(24, 42) if too_close else _diameter(at_working_scale, rng)) / scene.typical_diameter
     move = _placement(scene, _somewhere(scene, rng) if place is None else place, zoom, rng)
     source = scene.at_zoom(zoom)
     image = _warp(source, move, scene, SIDE, cv2.INTER_LINEAR, BACKGROUND)
@@ -46,8 +50,13 @@ def training_crop(scene: Scene, place: Array | None, rng: Generator) -> tuple[Ar
     crowd = float(np.count_nonzero(targets[CELL] > 0.25)) / MAP_SIDE**2
     weights *= (1.4 if scene.debris is None else 0.65) / np.sqrt(1 + 25 * crowd)
     # Only at the working scale can a cell be told from a speck by its size.
-    targets[ANY_CELL], weights[ANY_CELL] = targets[CELL], weights[CELL] * (0.12 if at_working_scale else 0.5)
+    targets[ANY_CELL], weights[ANY_CELL] = (
+        targets[CELL],
+        weights[CELL] * (0.12 if at_working_scale and not too_close else 0.5),
+    )
     weights[[CELL, DEBRIS]] *= at_working_scale
+    if too_close:
+        weights[CELL] *= 0.5 * (targets[CELL] < 0.02)
     return network_input(_degrade(image, rng)), targets, weights
 
 

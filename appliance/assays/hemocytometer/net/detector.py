@@ -37,8 +37,9 @@ def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]
 
 def typical_diameter(frame: Frame, network: Network) -> float | None:
     """The median cell's diameter in the frame's pixels, or None where there is no cell."""
-    view = best_view(frame, network)
-    return view.typical_diameter if (view.spots.scores[view.spots.kinds == CELL] >= LEAST_SCORE).any() else None
+    spots = _accepted(best_view(frame, network).spots)
+    diameters = spots.diameters[~spots.is_debris]
+    return float(np.median(diameters)) if len(diameters) else None
 
 
 def _accepted(spots: Spots) -> Spots:

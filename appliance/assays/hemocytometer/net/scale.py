@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.assays.hemocytometer.net.maps import ANY_CELL, WORKING_DIAMETER, Spots, find_spots
+from appliance.assays.hemocytometer.net.maps import ANY_CELL, CELL, WORKING_DIAMETER, Spots, find_spots
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.flatten import Background, shrink
@@ -16,9 +16,9 @@ _MOST_PIXELS = 12e6
 _LARGEST_ZOOM = 2.0
 _CLOSE_ENOUGH = 1.2  # the network is at its best within this factor of its working diameter
 _BARELY_RESOLVED, _BLUR_ENLARGES = 8.5, 1.08  # cells this few pixels across are judged too large
-_FAINT_SCORE = 0.15
-# Summed squared scores. Magnified, any dust looks a little like a cell, so a closer look must show more.
-_EVIDENCE, _EVIDENCE_CLOSER = 0.1, 3.0
+_FAINT_SCORE, _HINT_SCORE, _SURE_SCORE, _BEYOND_DOUBT = 0.15, 0.3, 0.8, 0.92
+_MUCH_MAGNIFIED = 1.9  # times the first glance
+_CROWD = 50
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,20 @@ class View:
     background_colour: Array
     spots: Spots
 
-    @property
-    def evidence(self) -> float:
-        return float(np.square(self.spots.scores[self.spots.kinds == ANY_CELL]).sum())
-
-    @property
-    def typical_diameter(self) -> float | None:
-        """The median over cells, the surer ones weighing more."""
-        cells = self.spots[self.spots.kinds == ANY_CELL]
+    def typical_diameter(self, expected: float | None = None) -> float | None:
+        """The median over cells. Sure ones weigh more; those below `expected` less, so specks cannot outvote cells."""
+        cells = self.spots[(self.spots.kinds == ANY_CELL) & (self.spots.scores > _HINT_SCORE)]
         if len(cells) == 0:
             return None
-        return float(np.quantile(cells.diameters, 0.5, weights=cells.scores**3, method="inverted_cdf"))
+        weights = cells.scores**4 * (np.minimum(cells.diameters / expected, 1) ** 2 if expected else 1)
+        return float(np.quantile(cells.diameters, 0.5, weights=weights, method="inverted_cdf"))
+
+    @property
+    def surely_shows_cells(self) -> bool:
+        """One cell beyond doubt, a few sure ones, or a crowd."""
+        scores = self.spots.scores[self.spots.kinds == CELL]
+        sureness = np.maximum(scores - _SURE_SCORE, 0).sum() / (_BEYOND_DOUBT - _SURE_SCORE)
+        return bool(sureness >= 1 or np.count_nonzero(scores > 0.5) >= _CROWD)
 
 
 def best_view(frame: Frame, network: Network) -> View:
@@ -54,23 +57,20 @@ def best_view(frame: Frame, network: Network) -> View:
     def look(zoom: float, image: Array) -> View:
         flat = background.flatten(image)
         spots = find_spots(flat, network, _FAINT_SCORE)
-        return View(
-            zoom, flat, background.colour, spots.scaled(frame.width / flat.shape[1], frame.height / flat.shape[0])
-        )
+        in_frame = spots.scaled(frame.width / flat.shape[1], frame.height / flat.shape[0])
+        return View(zoom, flat, background.colour, in_frame)
 
     zoom = min((_GLANCE_PIXELS / pixels) ** 0.5, 0.7)
     glance = resized(zoom)
     background = Background(glance if pixels > _GLANCE_PIXELS * 2 else frame.eight_bit, lit_field(frame.eight_bit))
     view = first = look(zoom, glance)
-    needed = _EVIDENCE
-    while view.evidence < needed:
-        if view.zoom > 0.6 * min(largest, 1):
-            return first
-        zoom, needed = min(view.zoom * _CLOSER, largest, 1), _EVIDENCE_CLOSER
+    while view.typical_diameter() is None and view.zoom < 0.6 * min(largest, 1):
+        zoom = min(view.zoom * _CLOSER, largest, 1)
         view = look(zoom, resized(zoom))
+
+    diameter = None
     for _ in range(3):
-        diameter = view.typical_diameter
-        if diameter is None:
+        if (diameter := view.typical_diameter(diameter)) is None:
             break
         if diameter * view.zoom < _BARELY_RESOLVED:
             diameter /= _BLUR_ENLARGES
@@ -78,4 +78,5 @@ def best_view(frame: Frame, network: Network) -> View:
         if 1 / _CLOSE_ENOUGH < zoom / view.zoom < _CLOSE_ENOUGH:
             break
         view = look(zoom, resized(zoom))
-    return view
+    # Magnified far enough, the dirt of an empty field looks a little like cells.
+    return first if view.zoom > _MUCH_MAGNIFIED * first.zoom and not view.surely_shows_cells else view
