@@ -1,6 +1,10 @@
 """Review, in Chromium. Disc n of a rig's picture, from 0, lies at (60 + 24 n, 50 + 18 n)."""
 
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.daemon.rig import eventually
@@ -39,6 +43,25 @@ def test_one_click_or_key_adds_relabels_or_removes_and_totals_follow(rig, page):
     expect(page.locator(".sample-card")).to_contain_text("1 field pooled")
     press(page, "Record")
     expect(page.locator("#log li")).to_have_count(8)
+
+
+def test_a_mark_changes_before_the_daemon_answers_and_the_figures_after(rig, page):
+    held = []
+    page.route("**/edits", lambda route: held.append(route))
+    x, y = on_screen(page, 132, 104)
+
+    def has_mark(x, y):
+        around = page.screenshot(clip={"x": x - 14, "y": y - 14, "width": 28, "height": 28})
+        return np.ptp(np.asarray(Image.open(io.BytesIO(around)).convert("RGB")), axis=2).max() > 120
+
+    eventually(lambda: has_mark(x, y))
+    page.mouse.move(x, y)
+    page.keyboard.press("x")
+    eventually(lambda: not has_mark(x, y) and held)
+    assert has_mark(*on_screen(page, 108, 86))
+    expect(headline(page, "count")).to_have_text("8")
+    held[0].continue_()
+    expect(headline(page, "count")).to_have_text("7")
 
 
 def test_after_zooming_and_panning_a_click_still_meets_its_cell(rig, page):

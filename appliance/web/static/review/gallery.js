@@ -2,7 +2,7 @@
 
 import { button, byId, fill, fillOnChange, html, press } from "../shared/dom.js";
 import { viewer } from "../shared/field-view.js";
-import { centreOf } from "../shared/viewer.js";
+import { centreOf } from "../shared/mark-layer.js";
 import { isEditable, judge, verdictFor, verdicts } from "./tools.js";
 
 const CROPS_AT_A_TIME = 48;

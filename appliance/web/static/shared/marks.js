@@ -16,6 +16,7 @@ const GUIDE_COLOUR = "#f0e442"; // stands out on bright and dark rulings alike
 const SWATCH_PX = 20;
 
 export const REMOVED = { shape: cross, colour: "#ffffff", width: 1.2, dashes: [] };
+export const REGION = { colour: "#ffffff", width: 1.2, dashes: [3, 3] };
 export const PICKED = { shape: box, colour: "#ffffff", width: 2, dashes: [] };
 
 export function styleOf(labels, name, counted = true) {

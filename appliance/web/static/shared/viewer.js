@@ -1,14 +1,11 @@
 // The picture with its marks, on one canvas that zooms and pans.
 
 import { onGestures } from "./gestures.js";
-import { guideStyle, PICKED, REMOVED, stamp, stroke, styleOf } from "./marks.js";
+import { centreOf, MarkLayer, polyline } from "./mark-layer.js";
+import { REGION } from "./marks.js";
 
-const MARK_SIZE = 1.3; // of an object's: the mark goes round it, not over its edge
 const MOST_ZOOM = 40;
-const MOST_STAMPS = 2000;
 const REACH_PX = 14; // a fingertip is larger than a cell
-
-export const centreOf = (object) => ({ x: object.x + object.width / 2, y: object.y + object.height / 2 });
 
 export class Viewer {
   picture = new Image();
@@ -21,7 +18,7 @@ export class Viewer {
   #labels;
   #zoom = 1;
   #middle = { x: 0, y: 0 }; // of the view, in the image's pixels
-  #stamps = new Map();
+  #marks = new MarkLayer();
   #drawn;
   #pointer;
   #frame;
@@ -41,9 +38,9 @@ export class Viewer {
   show(result, labels) {
     const isNew = result.id !== this.#result?.id;
     [this.#result, this.#labels] = [result, labels];
+    this.#marks.show(result, labels, this.picked);
     if (isNew) {
       this.picture = Object.assign(new Image(), { src: `/api/results/${result.id}/picture`, onload: () => this.draw() });
-      this.#stamps.clear();
       this.fit();
     }
     this.draw();
@@ -66,6 +63,7 @@ export class Viewer {
 
   pick(object) {
     this.picked = object.id;
+    this.#marks.show(this.#result, this.#labels, this.picked);
     this.#look(centreOf(object), Math.max(this.#zoom, 3));
   }
 
@@ -129,39 +127,15 @@ export class Viewer {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const context = canvas.getContext("2d");
     const scale = this.#scale * devicePixelRatio;
-    const origin = { x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
+    const view = { scale, x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
     context.clearRect(0, 0, width, height);
     if (this.picture.complete && this.picture.naturalWidth) {
-      context.drawImage(this.picture, origin.x, origin.y, this.#result.width * scale, this.#result.height * scale);
+      context.drawImage(this.picture, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
     }
-    if (this.showsMarks) this.#paintMarks(context, scale, origin);
-  }
-
-  #paintMarks(context, scale, origin) {
-    const { objects, guides, review } = this.#result;
-    const { width, height } = context.canvas;
-    const line = (points, style) =>
-      stroke(context, new Path2D(`M${points.map(([x, y]) => [origin.x + x * scale, origin.y + y * scale]).join("L")}`), style);
-    const mark = (name, style, centre, across, down) => {
-      const [x, y, w, h] = [origin.x + centre.x * scale, origin.y + centre.y * scale, Math.round(across), Math.round(down)];
-      if (x < -w || y < -h || x > width + w || y > height + h) return;
-      const key = `${name} ${w} ${h}`;
-      if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(style(), w, h));
-      const image = this.#stamps.get(key);
-      context.drawImage(image, Math.round(x - image.width / 2), Math.round(y - image.height / 2));
-    };
-    if (this.#stamps.size > MOST_STAMPS) this.#stamps.clear();
-    for (const guide of guides) line(guide.points, guideStyle(guide.kind));
-    for (const each of objects) {
-      const [across, down] = [each.width * MARK_SIZE * scale, each.height * MARK_SIZE * scale];
-      mark(`${each.label} ${each.counted}`, () => styleOf(this.#labels, each.label, each.counted), centreOf(each), across, down);
-      if (each.id === this.picked) mark("picked", () => PICKED, centreOf(each), across + 14, down + 14);
-    }
-    const crossPx = 10 * devicePixelRatio;
-    for (const each of review.corrections) if (each.now === null) mark("removed", () => REMOVED, each, crossPx, crossPx);
-    const region = this.#drawn ?? review.region;
+    if (this.showsMarks) this.#marks.copyTo(context, view);
+    const region = this.#drawn ?? (this.showsMarks && this.#result.review.region);
     if (!region) return;
     const [left, top, right, bottom] = [region.x, region.y, region.x + region.width, region.y + region.height];
-    line([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]], { ...REMOVED, dashes: [3, 3] });
+    polyline(context, [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]], REGION, view);
   }
 }

@@ -1,0 +1,84 @@
+// A field's marks, painted once on a sheet somewhat larger than the view, so that panning only shifts the sheet.
+
+import { html } from "./dom.js";
+import { guideStyle, PICKED, REMOVED, stamp, stroke, styleOf } from "./marks.js";
+
+const MARK_SIZE = 1.3; // of an object's: the mark goes round it, not over its edge
+const MARGIN_PX = 200;
+const STROKE_ROOM_PX = 16;
+const MOST_STAMPS = 2000;
+
+export const centreOf = (object) => ({ x: object.x + object.width / 2, y: object.y + object.height / 2 });
+
+// A `view` has the `scale` from the image's pixels to the canvas's, and the `x` and `y` of the image's corner.
+export const polyline = (context, points, style, view) =>
+  stroke(context, new Path2D(`M${points.map(([x, y]) => [view.x + x * view.scale, view.y + y * view.scale]).join("L")}`), style);
+
+function inOneOnly(first, second) {
+  const rest = new Set(second);
+  return [...first.filter((each) => !rest.delete(each)), ...rest];
+}
+
+export class MarkLayer {
+  #sheet = html("canvas");
+  #stamps = new Map();
+  #view;
+  #content;
+
+  // `picked` is an object's id.
+  show(result, labels, picked) {
+    const before = this.#content;
+    if (labels !== before?.labels) this.#stamps.clear();
+    this.#content = { result, labels, picked };
+    // An edit that is not stored yet leaves all but its own object the very same, and only that is painted again.
+    if (!this.#view || result.review !== before.result.review || picked !== before.picked) this.#view = undefined;
+    else for (const object of inOneOnly(result.objects, before.result.objects)) this.#mend(object);
+  }
+
+  copyTo(context, view) {
+    const { width, height } = context.canvas;
+    const covers = (axis, size, sheetSize) => view[axis] <= this.#view[axis] && view[axis] - this.#view[axis] + sheetSize >= size;
+    if (this.#view?.scale !== view.scale || !covers("x", width, this.#sheet.width) || !covers("y", height, this.#sheet.height)) {
+      this.#view = { scale: view.scale, x: view.x + MARGIN_PX, y: view.y + MARGIN_PX };
+      Object.assign(this.#sheet, { width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX });
+      this.#paint(this.#sheet.getContext("2d"), { x: 0, y: 0, width: this.#sheet.width, height: this.#sheet.height });
+    }
+    context.drawImage(this.#sheet, Math.round(view.x - this.#view.x), Math.round(view.y - this.#view.y));
+  }
+
+  #mend(object) {
+    const context = this.#sheet.getContext("2d");
+    const reach = Math.ceil(Math.max(object.width, object.height) * this.#view.scale) + STROKE_ROOM_PX;
+    const [x, y] = ["x", "y"].map((axis) => Math.round(this.#view[axis] + centreOf(object)[axis] * this.#view.scale) - reach);
+    context.save();
+    context.beginPath();
+    context.rect(x, y, 2 * reach, 2 * reach);
+    context.clip();
+    context.clearRect(x, y, 2 * reach, 2 * reach);
+    this.#paint(context, { x, y, width: 2 * reach, height: 2 * reach });
+    context.restore();
+  }
+
+  #paint(context, part) {
+    const { result, labels, picked } = this.#content;
+    const view = this.#view;
+    const mark = (name, style, centre, across, down) => {
+      const [x, y, w, h] = [view.x + centre.x * view.scale, view.y + centre.y * view.scale, Math.round(across), Math.round(down)];
+      const reach = Math.max(w, h) + STROKE_ROOM_PX;
+      if (x < part.x - reach || y < part.y - reach || x > part.x + part.width + reach || y > part.y + part.height + reach) return;
+      const key = `${name} ${w} ${h}`;
+      if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(style(), w, h));
+      const image = this.#stamps.get(key);
+      context.drawImage(image, Math.round(x - image.width / 2), Math.round(y - image.height / 2));
+    };
+    if (this.#stamps.size > MOST_STAMPS) this.#stamps.clear();
+    for (const guide of result.guides) polyline(context, guide.points, guideStyle(guide.kind), view);
+    for (const each of result.objects) {
+      const [across, down] = [each.width * MARK_SIZE * view.scale, each.height * MARK_SIZE * view.scale];
+      mark(`${each.label} ${each.counted}`, () => styleOf(labels, each.label, each.counted), centreOf(each), across, down);
+      if (picked && each.id === picked) mark("picked", () => PICKED, centreOf(each), across + 14, down + 14);
+    }
+    const crossPx = 10 * devicePixelRatio;
+    for (const each of result.review.corrections) if (each.now === null) mark("removed", () => REMOVED, each, crossPx, crossPx);
+  }
+}
