@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--feature", choices=FEATURE_GRIDS, default="hog")
     parser.add_argument("--classifier", choices=GRIDS, default="rbf-svm")
     parser.add_argument("--folds", type=int, choices=(3, 4, 5), default=3, help="blood-neubauer has five groups")
-    parser.add_argument("--mining-rounds", type=int, choices=range(10), default=4)
+    parser.add_argument("--mining-rounds", type=int, choices=range(10), default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=MODELS / MODEL_NAME / "model.onnx")
     parser.add_argument("--compare", action="store_true", help="print the table of all twelve pairs; write nothing")

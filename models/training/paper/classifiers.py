@@ -31,7 +31,7 @@ _COMPONENTS = 160
 
 # `gamma` is in units of one over the features' total variance, so the same values suit every descriptor.
 GRIDS: dict[str, list[dict[str, float]]] = {
-    "rbf-svm": [{"cost": cost, "gamma": gamma} for cost in (2, 8) for gamma in (0.35, 0.7, 1.4)],
+    "rbf-svm": [{"cost": cost, "gamma": gamma} for cost in (3, 10) for gamma in (0.35, 0.7, 1.4)],
     "linear-svm": [{"cost": cost} for cost in (0.1, 1, 10)],
     "random-forest": [{"trees": 250}],
     "knn": [{"neighbours": count} for count in (3, 7, 13, 21)],

@@ -17,8 +17,8 @@ _SOURCE = "blood-neubauer"
 
 
 def comparison_table(data_root: Path, plan: Plan) -> Iterator[str]:
-    """Markdown lines. Each pair learns from half of the frames and mines its own mistakes."""
-    fields, reported = read_fields(data_root, _SOURCE, "train", every=2), read_fields(data_root, _SOURCE, "val")
+    """Markdown lines. Each pair learns from a third of the frames and mines its own mistakes."""
+    fields, reported = read_fields(data_root, _SOURCE, "train", every=3), read_fields(data_root, _SOURCE, "val")
     yield "| features | classifier | F1, cross-validated | F1 on `val` | precision | recall | CPU seconds a frame |"
     yield "|---|---|---|---|---|---|---|"
     for feature, classifier in product(FEATURE_GRIDS, GRIDS):

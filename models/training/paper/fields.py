@@ -12,7 +12,7 @@ from models.training.cells.real import SETS, read_rgb, real_scene
 from models.training.cells.scene import DIAMETER
 
 NOISE = "noise"
-_DIAMETER_ERROR = 0.15  # standard deviation of the log: at run time the typical diameter is only an estimate
+_DIAMETER_ERROR = 0.08  # standard deviation of the log: about the error of the network's estimate
 
 
 @dataclass(frozen=True)

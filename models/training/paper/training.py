@@ -30,6 +30,7 @@ FEATURE_GRIDS: dict[str, list[dict[str, int]]] = {
     "lbp": [{"neighbours": 8, "radius_px": radius} for radius in (1, 2, 4)],
     "lpq": [{"window_px": side} for side in (3, 5, 9)],
 }
+_F1_TIE = 0.01  # closer scores differ by chance
 _THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
 
 # What one level of one field adds to the training set, at most.
@@ -119,14 +120,19 @@ def _tune_feature(fields: Sequence[Field], folds: Array, plan: Plan) -> tuple[Fe
     grid = GRIDS[plan.classifier]
     classifier = Classifier(plan.classifier, grid[len(grid) // 2])
     candidates = [(feature, joined(part)) for feature, part in zip(features, parts, strict=True)]
-    return max(candidates, key=lambda each: _window_f1(classifier, each[1], plan.seed))
+    return candidates[_first_near_best([_window_f1(classifier, windows, plan.seed) for _, windows in candidates])]
 
 
 def _tune_classifier(windows: Windows, plan: Plan) -> Classifier:
     candidates = [Classifier(plan.classifier, parameters) for parameters in GRIDS[plan.classifier]]
     if len(candidates) == 1:
         return candidates[0]
-    return max(candidates, key=lambda each: _window_f1(each, windows, plan.seed))
+    return candidates[_first_near_best([_window_f1(each, windows, plan.seed) for each in candidates])]
+
+
+def _first_near_best(scores: Sequence[float]) -> int:
+    """Grids start with the finest descriptor and the softest margin, which bear the mined windows best."""
+    return next(index for index, score in enumerate(scores) if score >= max(scores) - _F1_TIE)
 
 
 def _window_f1(classifier: Classifier, windows: Windows, seed: int) -> float:
