@@ -41,11 +41,11 @@ class Background:
         size = image.shape[1::-1]
         flat = cv2.divide(self._lifted(image), cv2.resize(self._light, size), scale=BACKGROUND)
         if self._lit is not None:
-            flat = cv2.copyTo(flat, cv2.inRange(cv2.resize(self._lit, size), 250, 255), np.full_like(flat, BACKGROUND))  # type: ignore[call-overload]
+            flat = cv2.copyTo(flat, cv2.inRange(cv2.resize(self._lit, size), 250, 255), np.full_like(flat, BACKGROUND))
         return flat if flat.ndim == 3 else cv2.cvtColor(flat, cv2.COLOR_GRAY2RGB)
 
     def _lifted(self, image: Array) -> Array:
-        return cv2.add(image, (*self._lift, 0, 0, 0)[:4]) if any(self._lift) else image  # type: ignore[call-overload]
+        return cv2.add(image, (*self._lift, 0, 0, 0)[:4]) if any(self._lift) else image
 
 
 def network_input(flat: Array) -> Array:
@@ -63,5 +63,5 @@ def _extend_outwards(thumbnail: Array, known: Array) -> Array:
     _, nearest = cv2.distanceTransformWithLabels(
         (~known).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    extended: Array = thumbnail[known][nearest - 1]
+    extended: Array = thumbnail[known][nearest.astype(int) - 1]
     return extended

@@ -1,10 +1,11 @@
 """The hemocytometer assay's declaration."""
 
 from collections.abc import Sequence
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
-from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.findings import Findings
+from appliance.assays.hemocytometer.net.detector import find_cells, typical_diameter
 from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
@@ -14,25 +15,22 @@ from appliance.vision.network import Network
 
 
 def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
-    from appliance.assays.hemocytometer.net.detector import find_cells
-
-    return _with_ruling(frame, find_cells(frame, networks[0], settings.dye), {})
+    pixels = frame.eight_bit
+    # The ruling is found meanwhile, on the core that the network leaves idle between its runs.
+    with ThreadPoolExecutor(1) as beside:
+        scene = beside.submit(survey, pixels)
+        cells = find_cells(frame, networks[0], settings.dye)
+    return Findings(frame.width, frame.height, cells, scene.result().to_json())
 
 
 def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
-    from appliance.assays.hemocytometer.net.detector import typical_diameter
-
     # Imported here because its libraries are slow to load and the default method needs none of them.
-    from appliance.assays.hemocytometer.paper.detector import find_cells
+    from appliance.assays.hemocytometer.paper.detector import find_cells as find_by_sliding_window
 
     classifier, network = networks
     diameter = typical_diameter(frame, network)
-    cells = [] if diameter is None else find_cells(frame, classifier, diameter)
-    return _with_ruling(frame, cells, {ASSUMED_DIAMETER: diameter})
-
-
-def _with_ruling(frame: Frame, cells: list[FoundObject], context: dict[str, Any]) -> Findings:
-    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json() | context)
+    cells = [] if diameter is None else find_by_sliding_window(frame, classifier, diameter)
+    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json() | {ASSUMED_DIAMETER: diameter})
 
 
 HEMOCYTOMETER = Assay(
