@@ -50,8 +50,10 @@ def _machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else None
     processor = named[1] if named else platform.machine()
-    load = f"load average {os.getloadavg()[0]:.1f} at the start"  # other work on the machine spoils the timings
-    return f"{processor}, {usable_cores()} cores, {load}, Python {platform.python_version()}."
+    load = os.getloadavg()[0]
+    # The peer's threads spin while they wait, so other work slows it more than it slows Scopeside.
+    warning = " THE MACHINE IS BUSY: do not quote these timings." if load > usable_cores() / 2 else ""
+    return f"{processor}, {usable_cores()} cores, load average {load:.1f}, Python {platform.python_version()}.{warning}"
 
 
 if __name__ == "__main__":

@@ -25,7 +25,6 @@ class Bench:
 
     shared: Path
     _evaluations: dict[tuple[str, str | None], Evaluation] = field(default_factory=dict)
-    _peer_seconds: dict[tuple[int, int], float] = field(default_factory=dict)
     peer_problem: str | None = None
 
     def images(self, name: str, split: str = "val") -> list[LabelledImage]:
@@ -41,13 +40,12 @@ class Bench:
 
     def peer_seconds(self, width: int, height: int) -> float | None:
         """None where the peer cannot be timed; `peer_problem` then says why."""
-        if (width, height) not in self._peer_seconds and not self.peer_problem:
+        if not self.peer_problem:
             try:
-                script = self.shared / "tools" / "peers.py"
-                self._peer_seconds[width, height] = forward_pass_seconds(script, PEER, width, height)
+                return forward_pass_seconds(self.shared / "tools" / "peers.py", PEER, width, height)
             except PeerUnavailableError as problem:
                 self.peer_problem = str(problem)
-        return self._peer_seconds.get((width, height))
+        return None
 
 
 def read_pixels(path: Path) -> Array:

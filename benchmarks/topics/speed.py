@@ -20,12 +20,14 @@ def measure(bench: Bench) -> list[Table]:
 def against_peer(bench: Bench, what: str, images: Sequence[Array]) -> Figure:
     """The peer is timed straight after, so that both meet the machine in the same state."""
     seconds = analysis_seconds(images)
-    peer = [bench.peer_seconds(pixels.shape[1], pixels.shape[0]) for pixels in images]
+    sizes = [(pixels.shape[1], pixels.shape[0]) for pixels in images]
+    peer_by_size = {size: bench.peer_seconds(*size) for size in set(sizes)}
+    peer = [peer_by_size[size] for size in sizes]
     if None in peer:
         note = f"ours took {1000 * median(seconds):.1f} ms, but YOLO26n could not be timed: {bench.peer_problem}"
         return Figure(what, None, MILLISECONDS, note=note)
-    sizes = {f"{pixels.shape[1]} x {pixels.shape[0]}" for pixels in images}
-    note = f"{sizes.pop() if len(sizes) == 1 else f'{len(sizes)} sizes'}; slowest {1000 * max(seconds):.1f} ms"
+    size = "{} x {}".format(*sizes[0]) if len(peer_by_size) == 1 else f"{len(peer_by_size)} sizes"
+    note = f"{size}; slowest {1000 * max(seconds):.1f} ms"
     return Figure(what, 1000 * median(seconds), MILLISECONDS, at_most=1000 * median(filter(None, peer)), note=note)
 
 
