@@ -12,7 +12,9 @@ from appliance.imaging.frame import Frame
 from appliance.vision.clumps import clump_roots
 from appliance.vision.network import Network
 
-LEAST_SCORE = 0.5
+LEAST_SCORE = 0.47
+# A faint peak against one or two cells is more often a bleb, or a second mark on one of them, than a cell.
+LEAST_SCORE_BESIDE_A_CELL = 0.6
 # In a clump cells hide one another and their peaks are low, but there is little else that they could be.
 LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
@@ -46,5 +48,7 @@ def _accepted(spots: Spots) -> Spots:
     sure_debris = spots.is_debris & (spots.scores >= LEAST_SCORE)
     cells = without_doubles(spots[(spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)])
     clump, sure = clump_roots(cells.centres, cells.diameters), cells.scores >= LEAST_SCORE
-    in_clump = (np.bincount(clump)[clump] >= CLUMP) & (np.bincount(clump, sure)[clump] >= 2)
-    return without_doubles(cells[sure | in_clump] + spots[sure_debris])
+    members, sure_members = np.bincount(clump)[clump], np.bincount(clump, sure)[clump]
+    least = np.where(sure_members - sure > 0, LEAST_SCORE_BESIDE_A_CELL, LEAST_SCORE)
+    in_clump = (members >= CLUMP) & (sure_members >= 2)
+    return without_doubles(cells[(cells.scores >= least) | in_clump] + spots[sure_debris])
