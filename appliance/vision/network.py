@@ -27,7 +27,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or min(usable_cores(), 4)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # else it idles hot
-        options.enable_cpu_mem_arena = False  # else the largest image's memory is kept for ever
+        # The arena stays on: tiling bounds it, and without it pictures of many sizes fragment the heap.
+        options.enable_mem_pattern = False  # else a plan is kept for every size of picture
         self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
         self._input_name = self._session.get_inputs()[0].name
         self.sha256 = hashlib.sha256(content).hexdigest()

@@ -19,7 +19,7 @@ MAPS = 5
 CELL, DEBRIS, ANY_CELL, LOG_DIAMETER, DEAD = range(MAPS)
 
 _PADDING = 8  # the network was taught that a picture's edge is followed by blank background
-_TILE, _TILE_OVERLAP = 1024, 64
+_TILE, _TILE_OVERLAP = 864, 48
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SAME_OBJECT = 0.5  # centres closer than this many diameters
 
