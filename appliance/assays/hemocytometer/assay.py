@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings
 from appliance.assays.hemocytometer.net.detector import find_cells, typical_diameter
-from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
+from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, UNCLEAR, report
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import pool
@@ -19,8 +19,8 @@ def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: 
     # The ruling is found meanwhile, on the core that the network leaves idle between its runs.
     with ThreadPoolExecutor(1) as beside:
         scene = beside.submit(survey, pixels)
-        cells = find_cells(frame, networks[0], settings.dye)
-    return Findings(frame.width, frame.height, cells, scene.result().to_json())
+        found = find_cells(frame, networks[0], settings.dye)
+    return Findings(frame.width, frame.height, found.objects, scene.result().to_json() | {UNCLEAR: found.is_unclear})
 
 
 def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:

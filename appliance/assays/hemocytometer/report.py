@@ -17,6 +17,7 @@ from appliance.vision.clumps import clump_sizes
 
 # A key of the context, set by a method whose boxes are search windows: one diameter in pixels for all cells.
 ASSUMED_DIAMETER = "assumed_diameter"
+UNCLEAR = "unclear"  # a key of the context: true where the method could not decide on many cells
 FEWEST_TO_JUDGE_SIZE = 3
 USUAL_DIAMETER_UM = 10  # sets the guard margin of a field with no cells
 
@@ -49,8 +50,10 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
     labels = [each.label for each in objects if each.counted]
     states = {each.label for each in objects} - {"debris"}
     is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
-    live, dead = (labels.count("live"), labels.count("dead")) if is_dyed else (None, None)
-    area_mm2 = area.area_mm2 if area and not calibration.is_disputed and in_gates is not None else None
+    is_unclear = bool(findings.context.get(UNCLEAR))
+    live, dead = (labels.count("live"), labels.count("dead")) if is_dyed and not is_unclear else (None, None)
+    is_trusted = not calibration.is_disputed and not is_unclear and in_gates is not None
+    area_mm2 = area.area_mm2 if area and is_trusted else None
     unmeasured = "chosen part" if findings.region else "whole picture"
     summary: Summary = {
         "count": len(labels),
@@ -65,6 +68,8 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
         "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
     }
     warnings = _warnings(settings, calibration, area, states)
+    if is_unclear:
+        warnings.append("Many cells are too faint or blurred to be sure of, so only the count is given. Focus on them.")
     if in_gates is None:
         warnings.append("The size gates need diameters in µm, and this field has none, so there is no concentration.")
     return FieldReport(objects, summary, calibration.pixel_size, warnings, area.guides() if area else [])

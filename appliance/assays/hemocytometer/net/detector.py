@@ -1,5 +1,6 @@
 """Finds the cells and debris of a field, at whatever size they have."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -18,8 +19,19 @@ LEAST_SCORE_BESIDE_A_CELL = 0.6
 # In a clump cells hide one another and their peaks are low, but there is little else that they could be.
 LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
+# A clear field has a few dozen faint peaks at most, and its cells score 0.75 to 0.95.
+_MANY_FAINT, _FAINT_SHARE, _CLEAR_SCORE = 60, 0.3, 0.75
 
-def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> list[FoundObject]:
+
+@dataclass(frozen=True)
+class Detection:
+    """`is_unclear` says that many cells were too faint or blurred to decide on, so the count is too low."""
+
+    objects: list[FoundObject]
+    is_unclear: bool
+
+
+def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> Detection:
     view = best_view(frame, network)
     spots = _accepted(view.spots)
     spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
@@ -31,10 +43,11 @@ def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]
     rows = zip(
         corners.tolist(), spots.diameters.round(1).tolist(), labels.tolist(), scores.round(3).tolist(), strict=True
     )
-    return [
+    objects = [
         FoundObject(number, x, y, diameter, diameter, label, score, counted=label != "debris")
         for number, ((x, y), diameter, label, score) in enumerate(rows, start=1)
     ]
+    return Detection(objects, _is_unclear(view.spots, spots[~spots.is_debris]))
 
 
 def typical_diameter(frame: Frame, network: Network) -> float | None:
@@ -52,3 +65,10 @@ def _accepted(spots: Spots) -> Spots:
     least = np.where(sure_members - sure > 0, LEAST_SCORE_BESIDE_A_CELL, LEAST_SCORE)
     in_clump = (members >= CLUMP) & (sure_members >= 2)
     return without_doubles(cells[(cells.scores >= least) | in_clump] + spots[sure_debris])
+
+
+def _is_unclear(spots: Spots, cells: Spots) -> bool:
+    faint = np.count_nonzero((spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)) - len(cells)
+    if faint < max(_MANY_FAINT, _FAINT_SHARE * len(cells)):
+        return False
+    return len(cells) == 0 or bool(np.median(cells.scores) < _CLEAR_SCORE)
