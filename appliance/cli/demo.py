@@ -1,4 +1,4 @@
-"""`scopeside demo`: the daemon on simulated fields."""
+"""`scopeside demo`: the daemon on the simulated microscope."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,17 +15,20 @@ def demo(
     ] = None,
     port: PortOption = DEFAULT_PORT,
 ) -> None:
-    """Count simulated chamber fields and show them in a browser. No microscope is needed."""
+    """Count live on a simulated microscope, which moves by itself, and show it in a browser."""
     from appliance.daemon.station import open_station
     from appliance.pipeline import Analyser
-    from appliance.sources.simulator import SAMPLE, SimulatorSource
+    from appliance.simulation.chamber import SimulatedChamber
+    from appliance.sources.camera import parse_spec
     from appliance.store.data_folder import DataFolder
     from appliance.web.server import listen, serve
 
-    analyser = Analyser("hemocytometer", settings={"chamber": SAMPLE.chamber, "dilution": SAMPLE.dilution})
+    usual = SimulatedChamber()
+    analyser = Analyser("hemocytometer", settings={"chamber": usual.chamber, "dilution": usual.dilution})
     with (
         listen(port) as listener,
         TemporaryDirectory(prefix="scopeside-demo-") as scratch,
         open_station(DataFolder(data or Path(scratch)), analyser, simulated=True) as station,
     ):
-        serve(station, [SimulatorSource()], listener)
+        station.start_camera(parse_spec("simulator"), opens_samples=True)
+        serve(station, [], listener)

@@ -19,6 +19,17 @@ def run(
     sample_pattern: Annotated[
         str, typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample, such as {sample}_*.")
     ] = "{sample}/*",
+    camera: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SPEC",
+            envvar="SCOPESIDE_CAMERA",
+            help="Count live from simulator, basler, basler:SERIAL, v4l2:NUMBER or a stream's URL.",
+        ),
+    ] = None,
+    always_analyse: Annotated[
+        bool, typer.Option("--always-analyse", help="Keep the live analysis running with nobody watching.")
+    ] = False,
     assay: Annotated[str, typer.Option("--assay", metavar="ASSAY", help="What to measure.")] = "hemocytometer",
     method: MethodOption = None,
     um_per_px: Annotated[float | None, typer.Option(metavar="X", help="The pixel size in micrometres.")] = None,
@@ -28,9 +39,10 @@ def run(
     ] = None,
     port: PortOption = DEFAULT_PORT,
 ) -> None:
-    """Analyse images as they are saved, keep the results and show them in a browser."""
+    """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
     from appliance.daemon.station import open_station
     from appliance.pipeline import Analyser
+    from appliance.sources.camera import parse_spec
     from appliance.sources.folder import FolderSource
     from appliance.sources.naming import SamplePattern
     from appliance.store.data_folder import DataFolder
@@ -38,9 +50,17 @@ def run(
 
     if watch and watch.exists() and not watch.is_dir():
         raise UsageError(f"--watch takes a folder, and {watch} is a file")
+    spec = None if camera is None else parse_spec(camera)
+    simulated = spec is not None and spec.kind == "simulator"
+    if always_analyse and spec is None:
+        raise UsageError("--always-analyse needs a --camera")
+    if simulated and watch:
+        raise UsageError("simulated results are kept apart from real ones, so the simulator does not go with --watch")
     analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
     pattern = SamplePattern(sample_pattern)
-    folder = DataFolder(data) if data else DataFolder.default()
-    with listen(port) as listener, open_station(folder, analyser) as station:
+    folder = DataFolder(data) if data else DataFolder.default_simulated() if simulated else DataFolder.default()
+    with listen(port) as listener, open_station(folder, analyser, simulated=simulated) as station:
         sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
+        if spec:
+            station.start_camera(spec, always_analyse=always_analyse)
         serve(station, sources, listener)

@@ -11,6 +11,7 @@ from appliance.errors import UsageError
 from appliance.pipeline import Analyser
 from appliance.pipeline.result import Json
 from appliance.store import protocols
+from appliance.store.objectives import objective_named
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
 
@@ -33,7 +34,12 @@ class Bench:
         return checked(self.assay, protocols.last_answer(db, self.assay.name) | self.fixed)
 
     def recipe(
-        self, db: Database, assay: str | None = None, method: str | None = None, settings: Json | None = None
+        self,
+        db: Database,
+        assay: str | None = None,
+        method: str | None = None,
+        settings: Json | None = None,
+        objective: str | None = None,
     ) -> Recipe:
         """What is not given comes from the bench, or for another assay than the bench's from its defaults."""
         declared = self.assay_named(assay or self.assay.name)
@@ -41,10 +47,12 @@ class Bench:
         method = method or (self.method if is_own else declared.default_method)
         declared.method(method)
         values = (self.settings(db) if is_own else {}) | (settings or {})
-        return Recipe(assay=declared.name, method=method, settings=checked(declared, values))
+        calibrated = objective_named(db, objective) if objective else None
+        return Recipe(assay=declared.name, method=method, settings=checked(declared, values), objective=calibrated)
 
     def analyser(self, recipe: Recipe | Sample) -> Analyser:
-        return Analyser(self.assay_named(recipe.assay), recipe.method, recipe.settings, self._um_per_px)
+        pixel_size = recipe.objective.pixel_size if recipe.objective else self._um_per_px
+        return Analyser(self.assay_named(recipe.assay), recipe.method, recipe.settings, pixel_size)
 
     def answer(self, db: Database, given: Mapping[str, object], made_by: str) -> None:
         parsed = checked(self.assay, self.fixed | dict(given))

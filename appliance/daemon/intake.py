@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from threading import Event
 
@@ -17,7 +18,7 @@ from appliance.daemon.reporting import pool_again, save_field
 from appliance.errors import ConflictError, RefusalError, ScopesideError, UsageError
 from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
-from appliance.pipeline import Analyser, Page, pages_of_bytes, report_again
+from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
 from appliance.pipeline.review import Review
 from appliance.sources.arrival import Arrival, Side, UnfinishedError, WatchedFile
 from appliance.sources.partial_files import is_completed_by
@@ -29,7 +30,7 @@ from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
 from appliance.store.sql import update
 
-SIMULATED_SAMPLES_KEPT = 25  # so that a forgotten demo cannot fill a disk
+SIMULATED_SAMPLES_KEPT = 10  # so that a forgotten demo cannot fill a disk
 
 log = logging.getLogger(__name__)
 
@@ -61,21 +62,29 @@ class Intake:
         except Exception as fault:  # a fault of ours on this file must not hold up those behind it
             failed = self._analyse(analyser, [Page(arrival.name, fault)])
             ids = self._store(arrival, content, failed, Destination(None), unfinished)
+        return ids
+
+    def keep(self, arrival: Arrival, frame: Frame, result: Result, chosen: Destination) -> int:
+        """Stores a live frame with the result that was shown for it."""
+        content = arrival.read()
+        new = _new_field(replace(result, image_sha256=captures.sha256_of(content)), frame)
+        (result_id,) = self._store(arrival, content, [new], chosen, None)
         if arrival.source == "simulator":
             self._forget_simulated()
-        return ids
+        return result_id
 
     def retry(self, result_id: int) -> int:
         """Analyses the kept copy of a refused or failed picture again. The new result takes the old one's place."""
         with reading(self._writer.folder) as db:
-            image_file, old = fields.place_of(db, result_id).image_file, fields.load_result(db, result_id)
+            where, old = fields.place_of(db, result_id), fields.load_result(db, result_id)
+            objective = None if where.sample_id is None else samples.get(db, where.sample_id).objective
         if old.status == "ok":
             raise UsageError("only a refused or failed file can be tried again")
-        if image_file is None:
+        if where.image_file is None:
             raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
-        pages = pages_of_bytes(read_content(self._writer.folder.images / image_file), old.image)
+        pages = pages_of_bytes(read_content(self._writer.folder.images / where.image_file), old.image)
         wanted = islice(pages, old.page - 1, old.page) if old.pages > 1 else pages
-        recipe = Recipe(assay=old.assay, method=old.method, settings=old.settings)
+        recipe = Recipe(assay=old.assay, method=old.method, settings=old.settings, objective=objective)
         analysed = self._analyse(self._bench.analyser(recipe), wanted)
         with self._writer.transaction() as db:
             where = fields.place_of(db, result_id)
@@ -90,7 +99,7 @@ class Intake:
         for page in pages:
             if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame)):
                 raise UnfinishedError
-            new = _analysed(analyser, page)
+            new = _new_field(analyser.analyse_page(page), page.frame)
             if new.result.error:
                 log.warning("%s: %s", page.name, new.result.error)
             analysed.append(new)
@@ -181,13 +190,12 @@ class Intake:
         erasing.erase_images(self._writer)
 
 
-def _analysed(analyser: Analyser, page: Page) -> NewField:
-    result = analyser.analyse_page(page)
-    if result.status != "ok" or not isinstance(page.frame, Frame):
+def _new_field(result: Result, frame: Frame | Exception) -> NewField:
+    if result.status != "ok" or not isinstance(frame, Frame):
         return NewField(result)
     # Of the pixels, not the file: the same picture saved in two formats is still one picture.
-    pixels_sha256 = hashlib.sha256(np.ascontiguousarray(page.frame.pixels).data).hexdigest()
-    return NewField(result, as_jpeg(page.frame, THUMBNAIL_SIDE_PX), pixels_sha256)
+    pixels_sha256 = hashlib.sha256(np.ascontiguousarray(frame.pixels).data).hexdigest()
+    return NewField(result, as_jpeg(frame, THUMBNAIL_SIDE_PX), pixels_sha256)
 
 
 def _read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:

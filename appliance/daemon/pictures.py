@@ -1,4 +1,4 @@
-"""Pictures for a browser, made from the pixels that were analysed, so that marks and cells line up."""
+"""Pictures to show and to keep, made from the pixels that were analysed, so that marks and cells line up."""
 
 from pathlib import Path
 
@@ -25,3 +25,9 @@ def as_jpeg(frame: Frame, longest_side_px: int) -> bytes:
 
 def picture_of(image: Path, page: int) -> bytes:
     return as_jpeg(open_image(read_content(image)).frame(page - 1), PICTURE_SIDE_PX)
+
+
+def as_png(frame: Frame) -> bytes:
+    """Lossless, at the frame's own depth."""
+    pixels = cv2.cvtColor(frame.pixels, cv2.COLOR_RGB2BGR) if frame.pixels.ndim == 3 else frame.pixels
+    return cv2.imencode(".png", pixels)[1].tobytes()

@@ -37,7 +37,7 @@ def existing_sample(db: Database, bench: Bench, arrival: Arrival, chosen: Destin
     if chosen:
         return None if chosen.sample_id is None else with_room(db, chosen.sample_id)
     named, collecting = arrival.sample, samples.collecting(db)
-    is_meant = collecting and (named is None or named.name == collecting.name or arrival.source == "simulator")
+    is_meant = collecting and (named is None or named.name == collecting.name)
     if collecting and is_meant and not _is_full(collecting):
         return collecting
     return _continued(db, bench, named) if named else None

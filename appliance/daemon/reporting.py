@@ -10,6 +10,7 @@ from appliance.pipeline.pooling import pool_fields
 from appliance.pipeline.result import Json
 from appliance.pipeline.review import Edit, Review, replay
 from appliance.store import fields, samples
+from appliance.store.objectives import Objective
 
 
 def save_field(db: Database, bench: Bench, result_id: int, result: Result, review: Review) -> None:
@@ -54,6 +55,21 @@ def change_sample(db: Database, bench: Bench, sample: samples.Sample, details: J
         for result_id in samples.field_ids(db, sample.id) if new_settings else []:
             change_field_settings(db, bench, result_id, settings, made_by)
         pool_again(db, bench, sample.id)
+
+
+def change_objective(db: Database, bench: Bench, sample: samples.Sample, objective: Objective, made_by: str) -> None:
+    """Corrects the pixel size of all its fields."""
+    if objective == sample.objective:
+        return
+    change = {"objective": {"from": sample.objective and str(sample.objective), "to": str(objective)}}
+    samples.change_details(db, sample.id, objective=objective)
+    samples.log_event(db, sample.id, made_by, "changed", details={}, settings=change)
+    for result_id in samples.field_ids(db, sample.id):
+        fields.give_pixel_size(db, result_id, objective.pixel_size)
+        machine = fields.load_result(db, result_id, objects=False)
+        report_field(db, bench, result_id, machine, fields.edits_of(db, result_id), machine.settings)
+        fields.log_event(db, result_id, made_by, "settings changed", change)
+    pool_again(db, bench, sample.id)
 
 
 def complete_field(db: Database, bench: Bench, result_id: int, made_by: str) -> None:

@@ -5,13 +5,15 @@ from datetime import UTC, datetime
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
+from appliance.daemon.courier import Courier
 from appliance.daemon.placing import ONE_SITTING
-from appliance.daemon.reporting import change_sample
+from appliance.daemon.reporting import change_objective, change_sample
 from appliance.errors import ConflictError, UsageError
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store import erasing, samples
 from appliance.store.database import Writer
+from appliance.store.objectives import objective_named
 from appliance.store.protocols import Recipe
 from appliance.store.sql import now, update
 
@@ -19,9 +21,10 @@ from appliance.store.sql import now, update
 class SampleDesk:
     """`revision` is that of the sample as its caller last saw it."""
 
-    def __init__(self, bench: Bench, writer: Writer) -> None:
+    def __init__(self, bench: Bench, writer: Writer, courier: Courier) -> None:
         self._bench = bench
         self._writer = writer
+        self._courier = courier
 
     def create(self, details: Json, recipe: Recipe, made_by: str, *, collect: bool) -> int:
         with self._writer.transaction() as db:
@@ -30,13 +33,15 @@ class SampleDesk:
                 samples.collect_into(db, sample_id, datetime.now(UTC) + ONE_SITTING)
             return sample_id
 
-    def change(self, sample_id: int, revision: int, details: Json, made_by: str) -> None:
+    def change(self, sample_id: int, revision: int, details: Json, made_by: str, objective: str | None = None) -> None:
         """Fields that came or changed meanwhile are no conflict: they overwrite nothing that is given here."""
         with self._writer.transaction() as db:
             sample = samples.unsigned(db, sample_id)
             if not sample.details_revision <= revision <= sample.revision:
                 raise ConflictError("someone else has just changed this sample; look at it again")
             change_sample(db, self._bench, sample, details, made_by)
+            if objective:
+                change_objective(db, self._bench, sample, objective_named(db, objective), made_by)
 
     def collect(self, sample_id: int, *, collecting: bool, side: Side | None) -> None:
         with self._writer.transaction() as db:
@@ -53,6 +58,7 @@ class SampleDesk:
             samples.change_details(db, sample_id, signed_at=now(), signed_by=made_by)
             update(db, "samples", sample_id, collects_until=None)
             samples.log_event(db, sample_id, made_by, "signed", summary=sample.pool.summary, settings=sample.settings)
+            self._courier.announce(db, sample_id, "sample.signed")
 
     def reopen(self, sample_id: int, reason: str, made_by: str) -> None:
         with self._writer.transaction() as db:
@@ -60,6 +66,7 @@ class SampleDesk:
                 raise ConflictError("the sample is not signed")
             samples.change_details(db, sample_id, signed_at=None, signed_by=None)
             samples.log_event(db, sample_id, made_by, "reopened", reason=reason)
+            self._courier.announce(db, sample_id, "sample.reopened")
 
     def delete(self, sample_id: int, revision: int, made_by: str) -> erasing.Deletion:
         with self._writer.transaction() as db:

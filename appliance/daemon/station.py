@@ -9,12 +9,19 @@ from threading import Event, Thread
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
+from appliance.daemon.courier import Courier
 from appliance.daemon.field_desk import FieldDesk
 from appliance.daemon.intake import Intake
+from appliance.daemon.live.collector import Collector
+from appliance.daemon.live.fillings import Fillings
+from appliance.daemon.live.loop import LiveLoop
+from appliance.daemon.live.setup import CameraSetup
+from appliance.daemon.live.target import TargetReader
 from appliance.daemon.sample_desk import SampleDesk
 from appliance.errors import ScopesideError
 from appliance.pipeline import Analyser
 from appliance.sources.arrival import Arrival, Source, SourceStatus, Stamp
+from appliance.sources.camera import CameraSpec
 from appliance.store import captures, erasing
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import STORAGE_ERRORS, Writer, open_writer, reading
@@ -30,10 +37,12 @@ class Station:
         self.writer = writer
         self.simulated = simulated
         self.bench = Bench(analyser)
-        self.samples = SampleDesk(self.bench, writer)
+        self.courier = Courier(writer)
+        self.samples = SampleDesk(self.bench, writer, self.courier)
         self.fields = FieldDesk(self.bench, writer)
         self._stop = Event()
         self.intake = Intake(self.bench, writer, self._stop)
+        self.live: LiveLoop | None = None
         self._threads: dict[Source, Thread] = {}
         self._faults: dict[Source, str] = {}
 
@@ -48,8 +57,23 @@ class Station:
         self._threads[source] = Thread(target=self._run, args=[source], name=source.status().kind)
         self._threads[source].start()
 
+    def start_camera(self, spec: CameraSpec, *, always_analyse: bool = False, opens_samples: bool = False) -> None:
+        """`opens_samples` gives each filling of the simulator's chamber a sample."""
+        setup = CameraSetup(spec, self.writer)
+        self.live = LiveLoop(
+            setup,
+            TargetReader(self.bench, self.writer),
+            Collector(self.bench, self.intake, setup),
+            Fillings(self.bench, self.writer, self.samples, opens_samples=opens_samples),
+            always_analyse=always_analyse,
+        )
+        self.live.start()
+
     def stop(self) -> None:
         self._stop.set()
+        self.courier.stop()
+        if self.live:
+            self.live.stop()
         for thread in self._threads.values():
             thread.join()
 
@@ -81,7 +105,7 @@ class Station:
 @contextmanager
 def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = False) -> Iterator[Station]:
     if simulated and folder.root.resolve() == DataFolder.default().root.resolve():
-        raise ScopesideError(f"{folder.root} is the folder for real results; give the demo another")
+        raise ScopesideError(f"{folder.root} is the folder for real results; give simulated ones another --data")
     with open_writer(folder) as writer:
         with reading(folder) as db:
             sources = captures.sources(db)

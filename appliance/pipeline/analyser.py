@@ -30,16 +30,16 @@ class Analyser:
         assay: Assay[Any] | str,
         method: str | None = None,
         settings: AssaySettings | Mapping[str, object] | None = None,
-        um_per_px: float | None = None,
+        um_per_px: float | PixelSize | None = None,
     ) -> None:
-        if um_per_px is not None and not 0.001 <= um_per_px <= 1000:
+        if isinstance(um_per_px, int | float) and not 0.001 <= um_per_px <= 1000:
             raise UsageError(f"the pixel size must be from 0.001 to 1000 micrometres, not {um_per_px}")
         self.assay = load_assay(assay) if isinstance(assay, str) else assay
         self.method = self.assay.default_method if method is None else method
         self.settings: AssaySettings = (
             settings if isinstance(settings, AssaySettings) else self.assay.parse_settings(settings or {})
         )
-        self.pixel_size = None if um_per_px is None else PixelSize(um_per_px, "user")
+        self.pixel_size = PixelSize(um_per_px, "user") if isinstance(um_per_px, int | float) else um_per_px
         declared = self.assay.method(self.method)
         self._find = declared.find
         self._networks = {name: shipped_network(name) for name in declared.models}

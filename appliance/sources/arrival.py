@@ -8,7 +8,7 @@ from datetime import datetime
 from threading import Event
 from typing import Literal, NamedTuple, Protocol, Self
 
-SourceKind = Literal["folder", "simulator", "upload"]
+SourceKind = Literal["camera", "folder", "simulator", "upload"]
 Side = Literal[1, 2]
 
 

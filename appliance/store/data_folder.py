@@ -14,6 +14,10 @@ class DataFolder:
     def default(cls) -> Self:
         return cls(Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "scopeside")
 
+    @classmethod
+    def default_simulated(cls) -> Self:
+        return cls(cls.default().root.with_name("scopeside-simulated"))
+
     @property
     def database(self) -> Path:
         return self.root / "scopeside.db"
@@ -25,3 +29,8 @@ class DataFolder:
     @property
     def lock(self) -> Path:
         return self.root / "daemon.lock"
+
+    def owns(self, path: Path) -> bool:
+        """Whether a resolved path is the database, one of its side files, the lock or a copy of an image."""
+        is_database = str(path).startswith(str(self.database.resolve()))
+        return is_database or path == self.lock.resolve() or path.is_relative_to(self.images.resolve())

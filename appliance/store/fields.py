@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from sqlite_utils import Database
 
 from appliance.errors import NotFoundError
+from appliance.imaging.frame import PixelSize
 from appliance.pipeline.result import Json, Result
 from appliance.pipeline.review import EDIT, Edit, Review
 from appliance.sources.arrival import Side, SourceKind
@@ -65,6 +66,12 @@ def add_field(db: Database, capture_id: int, new: NewField, sample_id: int | Non
         db, "findings", result_id=result_id, pixels_sha256=new.pixels_sha256, thumbnail=new.thumbnail, findings=findings
     )
     return result_id
+
+
+def give_pixel_size(db: Database, result_id: int, pixel_size: PixelSize) -> None:
+    """In place of the one that it was analysed with. A new report must follow."""
+    sql = "update findings set findings = json_set(findings, '$.given_pixel_size', json(?)) where result_id = ?"
+    db.execute(sql, [as_json(pixel_size), result_id])
 
 
 def save_report(db: Database, result_id: int, result: Result, review: Review, *, awaits_settings: bool) -> None:

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from appliance.errors import NotFoundError
 from appliance.pipeline.result import Json
+from appliance.store.objectives import Objective
 from appliance.store.sql import now, put, rows, value
 
 
@@ -19,6 +20,7 @@ class Recipe(BaseModel):
     assay: str
     method: str
     settings: dict[str, Any]
+    objective: Objective | None = None
 
 
 class Protocol(Recipe):

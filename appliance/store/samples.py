@@ -13,6 +13,7 @@ from appliance.errors import ConflictError, NotFoundError
 from appliance.pipeline.pooling import Member, Pool
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
+from appliance.store.objectives import Objective
 from appliance.store.protocols import Recipe
 from appliance.store.sql import as_json, column, now, put, rows, stamp, update
 
@@ -20,6 +21,7 @@ CULTURE = "iif(culture = '', name, culture)"
 FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 Action = Literal["created", "changed", "field moved in", "field moved out", "field deleted", "signed", "reopened"]
 
+_AS_JSON = ("settings", "objective")
 _SELECT = "select *, ifnull(collects_until > ?, 0) as collecting from samples join pools on sample_id = id"
 
 
@@ -33,6 +35,7 @@ class Sample(BaseModel):
     assay: str
     method: str
     settings: dict[str, Any] = Field(description="They hold for every one of its fields.")
+    objective: Objective | None = Field(description="It gives its fields their pixel size.")
     created_at: str
     counted_at: str
     signed_at: str | None
@@ -53,7 +56,7 @@ class SampleEvent(BaseModel):
 
 def add_sample(db: Database, details: Json, recipe: Recipe, made_by: str) -> int:
     row = {"culture": "", "operator": "", "notes": "", "counted_at": now()} | details | dict(recipe)
-    sample_id = put(db, "samples", **row | {"settings": json.dumps(recipe.settings)}, created_at=now(), search="")
+    sample_id = put(db, "samples", **_stored(row), created_at=now(), search="")
     log_event(db, sample_id, made_by, "created")
     save_pool(db, sample_id, Pool())
     change_details(db, sample_id)
@@ -61,11 +64,14 @@ def add_sample(db: Database, details: Json, recipe: Recipe, made_by: str) -> int
 
 
 def change_details(db: Database, sample_id: int, **details: Any) -> None:
-    stored = {key: json.dumps(each) if key == "settings" else each for key, each in details.items()}
     sample = get(db, sample_id).model_copy(update=details)
     search = "\n".join([sample.name, sample.culture, sample.notes]).casefold()
     revision = sample.revision + 1
-    update(db, "samples", sample_id, search=search, revision=revision, details_revision=revision, **stored)
+    update(db, "samples", sample_id, search=search, revision=revision, details_revision=revision, **_stored(details))
+
+
+def _stored(details: Json) -> Json:
+    return {key: as_json(each) if key in _AS_JSON else each for key, each in details.items()}
 
 
 def save_pool(db: Database, sample_id: int, pool: Pool) -> None:
@@ -93,7 +99,7 @@ def collect_into(db: Database, sample_id: int, until: datetime) -> None:
 def listed(db: Database, ids: Sequence[int]) -> list[Sample]:
     """In the order given."""
     found = rows(db, f"{_SELECT} where id in (select value from json_each(?))", now(), json.dumps(ids))
-    by_id = {row["id"]: row | {key: from_json(row[key]) for key in ("settings", "pool")} for row in found}
+    by_id = {row["id"]: row | {key: from_json(row[key]) for key in (*_AS_JSON, "pool")} for row in found}
     return [Sample.model_validate(by_id[each]) for each in ids if each in by_id]
 
 

@@ -54,6 +54,7 @@ FIRST_TABLES = (
         source_key text,
         last_pictured_at text,
         protocol text,
+        objective text not null default 'null',
         method text not null,
         settings text not null,
         notes text not null
@@ -95,7 +96,7 @@ FIRST_TABLES = (
     "create index results_by_sample on results (sample_id)",
     "create index results_listed on results (id) where not replaced",
     "create index results_awaiting_settings on results (assay) where awaits_settings",
-    # What the method saw. Never changed.
+    # What the method saw, which never changes, and the pixel size that it was given.
     """create table findings (
         result_id integer primary key references results on delete cascade,
         pixels_sha256 text,
@@ -122,6 +123,20 @@ FIRST_TABLES = (
         review text not null,
         objects text not null
     )""",
+    # The webhook's outbox. Once a message is delivered, its payload and `due_at` are cleared.
+    """create table deliveries (
+        id integer primary key autoincrement,
+        sample_id integer not null references samples on delete cascade,
+        event text not null,
+        queued_at text not null,
+        attempts integer not null default 0,
+        due_at text,
+        delivered_at text,
+        problem text,
+        payload text
+    )""",
+    "create index deliveries_by_sample on deliveries (sample_id)",
+    "create index deliveries_waiting on deliveries (due_at) where due_at is not null",
     # Holds no name of a sample or a file.
     """create table deletions (
         id integer primary key autoincrement,
@@ -132,6 +147,14 @@ FIRST_TABLES = (
         images_kept integer not null
     )""",
     "create table protocols (id integer primary key autoincrement, name text not null unique, recipe text not null)",
+    """create table objectives (
+        id integer primary key autoincrement,
+        name text not null unique,
+        um_per_px real not null,
+        origin text not null,
+        made_at text not null
+    )""",
+    "create table cameras (name text primary key, settings text not null, flat_field blob)",
     # What people said about the bench. Only ever appended to; an assay's last answer holds.
     """create table answers (
         id integer primary key autoincrement,

@@ -14,12 +14,12 @@ from appliance.daemon.station import Station
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
 from appliance.store.database import STORAGE_ERRORS
 from appliance.web import pages
-from appliance.web.api import bench, culture, protocols, results, review, samples, uploads
+from appliance.web.api import bench, culture, exports, live, objectives, protocols, results, review, samples, uploads, webhook
 from appliance.web.api.common import Problem
 from appliance.web.guard import LOOPBACK_NAMES, SameOriginOnly
 
 STATIC = Path(__file__).parent / "static"
-TOPICS = (bench, results, review, uploads, samples, protocols, culture)
+TOPICS = (bench, live, objectives, results, review, uploads, samples, protocols, exports, webhook, culture)
 STATUS_CODES: dict[type[ScopesideError], int] = {NotFoundError: 404, ConflictError: 409}
 UPLOADS_AT_ONCE = 2  # each is held whole in memory
 

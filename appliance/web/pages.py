@@ -19,6 +19,7 @@ class Page:
 
 
 PAGES = (
+    Page("/live", "live", "Live"),
     Page("/", "bench", "Bench"),
     Page("/history", "history", "History"),
     Page("/culture", "culture", "Culture"),

@@ -54,4 +54,6 @@ def serve(station: Station, sources: Sequence[Source], listener: socket.socket) 
     for source in sources:
         station.start(source)
     print(f"Scopeside is at {address_of(listener)} (Ctrl+C stops it)", flush=True)
+    if station.live:
+        print(f"The camera's picture is at {address_of(listener)}live", flush=True)
     server.run([listener])

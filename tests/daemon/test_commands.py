@@ -66,11 +66,11 @@ def test_the_demo_is_marked_as_simulated_and_leaves_nothing_behind(tmp_path):
     with daemon("demo", XDG_DATA_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as (process, api):
         eventually(lambda: total(api))
         assert api.get("/status").json()["simulated"]
-        result = api.get("/results/1").json()
+        result, stage = api.get("/results/1").json(), api.get("/status").json()["camera"]["stage"]
         process.terminate()
         assert process.wait(30) == 0
     assert result["simulated"]
-    assert result["summary"]["cells_per_ml"] == pytest.approx(SimulatedChamber().cells_per_ml, rel=0.6)
+    assert result["summary"]["cells_per_ml"] == pytest.approx(stage["cells_per_ml"], rel=0.6)
     assert list(tmp_path.glob("scopeside*")) == []
 
 

@@ -4,7 +4,9 @@ import pytest
 
 from appliance.daemon.station import open_station
 from appliance.errors import ScopesideError
-from appliance.sources.simulator import SimulatorSource
+from appliance.pipeline import Analyser
+from appliance.simulation.stage import StageCommand
+from appliance.sources.camera import parse_spec
 from appliance.store import fields
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
@@ -14,18 +16,19 @@ from tests.daemon.rig import disc_analyser, encoded, eventually, running
 
 def test_only_the_newest_are_kept_and_no_real_daemon_adds_to_them(tmp_path, monkeypatch):
     monkeypatch.setattr("appliance.daemon.intake.SIMULATED_SAMPLES_KEPT", 1)
-    monkeypatch.setattr("appliance.sources.simulator.CORNER_SQUARES_UM", [(500, 500)])
     folder = DataFolder(tmp_path)
 
     def stored():
         with reading(folder) as db:
             return fields.listed(db, find_fields(db, FieldSearch())[1])
 
-    with open_station(folder, disc_analyser(), simulated=True) as station:
-        station.start(SimulatorSource(interval_s=0))
-        eventually(lambda: any(each["id"] > 2 for each in stored()))
+    with open_station(folder, Analyser("hemocytometer"), simulated=True) as station:
+        station.start_camera(parse_spec("simulator"), opens_samples=True)
+        eventually(stored)
+        station.live.setup.camera.command(StageCommand(new_sample=True))
+        eventually(lambda: any(each["sample_id"] > 1 for each in stored()))
     assert {(each["simulated"], each["sample_id"] > 1) for each in stored()} == {(True, True)}
-    assert len(list(folder.images.rglob("*.jpg"))) == len(stored())
+    assert len(list(folder.images.rglob("*.png"))) == len(stored())
     with pytest.raises(ScopesideError, match="holds simulated results"), open_station(folder, disc_analyser()):
         pass
 

@@ -9,12 +9,26 @@ from appliance import __version__
 from appliance.assays.declaration import Label, Quantity, Sampling, SizeGate
 from appliance.assays.registry import assay_names
 from appliance.daemon.bench import missing_from
+from appliance.daemon.live.loop import LiveLoop
 from appliance.errors import NotFoundError
+from appliance.simulation.stage import StageState
 from appliance.sources.arrival import SourceStatus
+from appliance.sources.camera.messages import State
+from appliance.sources.camera.spec import Kind
 from appliance.store import fields, samples, search
 from appliance.web.api.common import Act, TheStation
 
 router = APIRouter(tags=["bench"])
+
+
+class CameraReport(BaseModel):
+    kind: Kind
+    name: str
+    state: State
+    cause: str | None = Field(description="Why it is not live.")
+    analysed: int = Field(description="Frames so far.")
+    problem: str | None = Field(description="Why its frames are not being counted, if that is not the camera's doing.")
+    stage: StageState | None = Field(description="The simulator's stage, and the truth about its sample.")
 
 
 class DaemonStatus(BaseModel):
@@ -23,6 +37,7 @@ class DaemonStatus(BaseModel):
     method: str
     simulated: bool
     sources: list[SourceStatus]
+    camera: CameraReport | None
     collecting: int | None = Field(description="The id of the sample that new pictures go to.")
     revision: int = Field(description="Changes whenever anything stored does.")
 
@@ -69,9 +84,15 @@ def status(station: TheStation) -> DaemonStatus:
         method=station.bench.method,
         simulated=station.simulated,
         sources=station.source_statuses(),
+        camera=_camera_report(station.live) if station.live else None,
         collecting=collecting.id if collecting else None,
         revision=revision,
     )
+
+
+def _camera_report(live: LiveLoop) -> CameraReport:
+    camera = live.setup.camera
+    return CameraReport(kind=camera.spec.kind, analysed=live.analysed, problem=live.problem, **vars(camera.status))
 
 
 @router.get("/choices")

@@ -19,6 +19,7 @@ class NewProtocol(Body):
     name: Name
     assay: str | None = None
     method: str | None = None
+    objective: str | None = Field(None, description="A saved objective's name.")
     settings: SettingValues = Field(default_factory=dict)
 
 
@@ -32,7 +33,8 @@ def saved(station: TheStation) -> ProtocolList:
 def save(station: TheStation, body: NewProtocol) -> protocols.Protocol:
     """In place of any with that name. Samples that were made with that one stay as they are."""
     with station.writer.transaction() as db:
-        return protocols.save_protocol(db, body.name, station.bench.recipe(db, body.assay, body.method, body.settings))
+        recipe = station.bench.recipe(db, body.assay, body.method, body.settings, body.objective)
+        return protocols.save_protocol(db, body.name, recipe)
 
 
 @router.delete("/{protocol_id}")

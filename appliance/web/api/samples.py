@@ -46,6 +46,7 @@ class NewSample(Act):
     protocol: str | None = None
     assay: str | None = None
     method: str | None = None
+    objective: str | None = Field(None, description="A saved objective's name. Empty for none, whatever the protocol.")
     settings: SettingValues = Field(default_factory=dict)
     collect: bool = Field(False, description="Send new pictures that name no sample to this one.")
 
@@ -58,6 +59,7 @@ class SampleChange(Change):
     operator: OptionalName | None = None
     notes: Notes | None = None
     counted_at: Moment | None = None
+    objective: Name | None = Field(None, description="Corrects the pixel size of all its fields.")
     settings: SettingValues = Field(default_factory=dict)
 
 
@@ -88,7 +90,11 @@ def create(station: TheStation, body: NewSample) -> WholeSample:
     with station.reading() as db:
         saved = protocols.protocol_named(db, body.protocol) if body.protocol else None
         assay, method, settings = (saved.assay, saved.method, saved.settings) if saved else (None, None, {})
-        recipe = station.bench.recipe(db, body.assay or assay, body.method or method, settings | body.settings)
+        # By name, so that a protocol follows its objective's latest measurement.
+        objective = saved.objective.name if saved and saved.objective and body.objective is None else body.objective
+        recipe = station.bench.recipe(
+            db, body.assay or assay, body.method or method, settings | body.settings, objective
+        )
     details = _details(body) | {"protocol": body.protocol}
     return sample(station, station.samples.create(details, recipe, body.by, collect=body.collect))
 
@@ -114,7 +120,9 @@ def pooled_sizes(station: TheStation, sample_id: PathId) -> Sizes:
 @router.patch("/samples/{sample_id}")
 def change(station: TheStation, sample_id: PathId, body: SampleChange) -> WholeSample:
     """New settings reach all its fields, whose edits stay."""
-    station.samples.change(sample_id, body.revision, _details(body) | {"settings": body.settings}, body.by)
+    station.samples.change(
+        sample_id, body.revision, _details(body) | {"settings": body.settings}, body.by, body.objective
+    )
     return sample(station, sample_id)
 
 

@@ -7,11 +7,11 @@ import { showField } from "../shared/field-view.js";
 import { fieldFigures, sampleCard } from "../shared/figures.js";
 import { nameOf, time } from "../shared/format.js";
 import { openNewSample } from "../shared/new-sample.js";
+import { showCollecting } from "../shared/sample-strip.js";
 import { acting, follow, redraw } from "../shared/shell.js";
 import { acceptFiles } from "../shared/uploads.js";
 import { showQuestion } from "./question.js";
 import { showList, stepThroughList } from "./result-list.js";
-import { showCollecting } from "./sample-strip.js";
 
 const pickedId = () => (/^#\d{1,15}$/.test(location.hash) ? Number(location.hash.slice(1)) : null);
 
@@ -29,13 +29,17 @@ async function showResult(result) {
   fillOnChange("figures", [result.id, result.revision, result.replaced], () => fieldFigures(result, assay));
 }
 
-function emptyHint({ sources, simulated }) {
+function emptyHint({ sources, camera }) {
   const folder = sources.find((source) => source.kind === "folder");
-  if (simulated) return "Simulated pictures are on their way.";
+  if (camera) return "Open Live, and move from field to field.";
   return folder ? `Save pictures into ${folder.name}, or drop them on this page.` : "Drop pictures on this page.";
 }
 
+// With a camera, Live is the page to arrive at. A link to the Bench, or a return to it, stays here.
+const isArriving = !document.referrer && !location.hash && performance.getEntriesByType("navigation")[0].type === "navigate";
+
 async function draw(status) {
+  if (status.camera && isArriving) return location.replace("/live");
   const [list, settings, assay, collecting] = await Promise.all([
     get("results"),
     get("settings"),

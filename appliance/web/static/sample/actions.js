@@ -1,11 +1,13 @@
 // What can be done to a sample. Each form sends the revision that was shown when it opened.
 
-import { patch, post } from "../shared/api.js";
+import { get, patch, post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { button, html } from "../shared/dom.js";
+import { openExport } from "../shared/export.js";
 import { fields, headlinesInWords } from "../shared/format.js";
 import { momentInput, textInput } from "../shared/inputs.js";
 import { detailInputs } from "../shared/new-sample.js";
+import { objectiveInput } from "../shared/objective.js";
 import { by, personsName, rememberPerson } from "../shared/person.js";
 import { settingsInput } from "../shared/settings.js";
 
@@ -20,11 +22,11 @@ const editDetails = (sample) =>
     submit: (values) => change(sample, values),
   });
 
-const editSettings = (sample, assay) =>
+const editSettings = async (sample, assay) =>
   openForm({
     title: "Correct the settings",
     text: "Every field of this sample is worked out again. Your corrections stay, and the change is recorded.",
-    inputs: { settings: settingsInput(assay, sample.settings) },
+    inputs: { settings: settingsInput(assay, sample.settings), objective: objectiveInput((await get("objectives")).objectives, "As it is") },
     submit: (values) => change(sample, values),
   });
 
@@ -64,14 +66,20 @@ const erase = (sample) =>
     },
   });
 
+const exportSample = (sample) => openExport("This sample and its fields, as reviewed.", { sample: sample.id });
+
 // `latest()` gives the sample as it is shown at the moment of the click.
 export function actions(latest, assay) {
   const action = (title, open, attributes) => button(title, () => open(latest(), assay), attributes);
-  if (latest().signed_at) return action("Reopen…", reopen);
+  const href = `/api/export?format=report&sample=${latest().id}`;
+  const report = html("a", { class: latest().signed_at ? "button primary" : "button", href }, "Report");
+  const outputs = latest().pool.pooled > 0 && [action("Export…", exportSample), report];
+  if (latest().signed_at) return [action("Reopen…", reopen), outputs];
   return [
     action("Delete…", erase),
     action("Details…", editDetails),
     action("Settings…", editSettings),
+    outputs,
     action("Sign…", sign, { class: "primary", disabled: latest().pool.pooled ? undefined : "" }),
   ];
 }

@@ -3,9 +3,11 @@
 import { get, query } from "../shared/api.js";
 import { assayNamed } from "../shared/assays.js";
 import { collect, sideSwitch } from "../shared/collecting.js";
+import { showDelivery } from "../shared/delivery.js";
 import { badge, button, byId, fill, fillOnChange, html } from "../shared/dom.js";
 import { fact, figures, thumbnail } from "../shared/figures.js";
 import * as format from "../shared/format.js";
+import { objectiveInWords } from "../shared/objective.js";
 import { follow, idInAddress, redraw } from "../shared/shell.js";
 import { sizeGates } from "../shared/size-gates.js";
 import { acceptFiles } from "../shared/uploads.js";
@@ -47,6 +49,7 @@ function showResult(assay) {
   const facts = [
     apart && fact("Not pooled", format.fields(apart)),
     sample.protocol && fact("Protocol", sample.protocol),
+    sample.objective && fact("Objective", objectiveInWords(sample.objective)),
     sample.culture && fact("Culture", sample.culture),
   ];
   const next = html("a", { class: "button", href: `/culture${query({ sample: sample.id })}` }, "Seeding and growth");
@@ -86,7 +89,7 @@ async function draw(status) {
   showFields(assay, status);
   fill("notes", sample.notes);
   fill("record", record(sample.history, assay));
-  await showSizes(assay);
+  await Promise.all([showSizes(assay), showDelivery(sample.id)]);
 }
 
 window.addEventListener("resize", redraw);

@@ -15,7 +15,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export const viewer = new Viewer(byId("canvas"));
 
-function legend({ objects, guides, review }, labels) {
+export function legend({ objects, guides, review }, labels) {
   const key = (style, title) => html("span", {}, swatch(style), title);
   const counts = labels.map(({ name }) => [name, objects.filter((each) => each.counted && each.label === name).length]);
   const uncounted = objects.filter((each) => !each.counted);

@@ -5,6 +5,7 @@ import { assayNamed } from "./assays.js";
 import { openForm } from "./dialog.js";
 import { button, html } from "./dom.js";
 import { selectInput, textInput } from "./inputs.js";
+import { objectiveInput } from "./objective.js";
 import { by, personsName, rememberPerson } from "./person.js";
 import { settingsInput } from "./settings.js";
 import { acting, redraw } from "./shell.js";
@@ -32,12 +33,13 @@ async function startingPoints() {
 }
 
 export async function openNewSample() {
-  const starts = await startingPoints();
+  const [starts, { objectives }] = await Promise.all([startingPoints(), get("objectives")]);
   const assays = await Promise.all(starts.map((each) => assayNamed(each.assay)));
   const last = Math.max(0, starts.findIndex((each) => each.name === localStorage.getItem(LAST_PROTOCOL)));
   const details = detailInputs({ operator: personsName() });
   const start = selectInput("Protocol", starts.map((each, index) => [index, each.title]), last);
-  const inputs = { ...details, saveAs: textInput("Save these settings as a protocol named", "") };
+  const objective = objectiveInput(objectives, "None: from the ruling or the file");
+  const inputs = { ...details, objective, saveAs: textInput("Save these settings as a protocol named", "") };
   const holder = html("div");
   const chosen = () => starts[start.control.value];
   const forget = button("Forget this protocol", acting(forgetChosen), { class: "plain" });
@@ -45,6 +47,7 @@ export async function openNewSample() {
   function showSettings() {
     inputs.settings = settingsInput(assays[start.control.value], chosen().settings);
     holder.replaceChildren(inputs.settings.element);
+    objective.control.value = objectives.find((each) => each.name === chosen().objective?.name)?.name ?? "";
     forget.hidden = !chosen().name;
   }
 
@@ -55,7 +58,7 @@ export async function openNewSample() {
   }
 
   async function submit({ saveAs, settings, ...given }) {
-    const recipe = { assay: chosen().assay, method: chosen().method, settings };
+    const recipe = { assay: chosen().assay, method: chosen().method, settings, objective: given.objective ?? "" };
     const protocol = saveAs ? (await post("protocols", { name: saveAs, ...recipe })).name : chosen().name;
     if (given.operator) rememberPerson(given.operator);
     await post("samples", { ...given, ...recipe, protocol, collect: true, by: by() });
@@ -67,6 +70,6 @@ export async function openNewSample() {
   start.element.append(forget);
   showSettings();
   const pair = (...parts) => html("div", { class: "pair" }, parts.map((each) => each.element));
-  const layout = [pair(...Object.values(details), start, inputs.saveAs), holder];
+  const layout = [pair(...Object.values(details), start, inputs.saveAs, objective), holder];
   openForm({ title: "New sample", inputs, layout, confirm: "Start", submit });
 }

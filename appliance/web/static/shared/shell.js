@@ -20,10 +20,11 @@ function inWords(source) {
 const showProblems = (problems) =>
   fillOnChange("problems", problems, () => problems.map((each) => html("p", { class: "note fault" }, sentence(each))));
 
-function showStatus({ simulated, sources }) {
+function showStatus({ simulated, sources, camera }) {
   byId("simulated").hidden = !simulated;
-  fill("sources", sources.filter((source) => source.state === "running").map(inWords).join(" · "));
-  showProblems(sources.map((source) => source.problem).filter(Boolean));
+  const running = sources.filter((source) => source.state === "running").map(inWords);
+  fill("sources", [camera && !simulated && `Camera ${camera.name}`, ...running].filter(Boolean).join(" · "));
+  showProblems([camera?.cause, camera?.problem, ...sources.map((source) => source.problem)].filter(Boolean));
 }
 
 export function redraw() {
@@ -41,7 +42,8 @@ export function toast(text, kind = "good") {
 export const acting = (action) => (event) => action(event).catch((error) => toast(error.message, "fault")).finally(redraw);
 
 // Calls `draw(status)` whenever anything stored changes, and after `redraw`; never twice at once.
-export async function follow(draw) {
+// `onStatus` gets every status, for what changes without being stored.
+export async function follow(draw, onStatus) {
   for (let drawn; ; ) {
     const woken = new Promise((resolve) => (wake = resolve));
     try {
@@ -53,6 +55,7 @@ export async function follow(draw) {
         if (wanted) await draw(status);
         drawn = state;
         showStatus(status);
+        onStatus?.(status);
       }
     } catch (error) {
       drawn = undefined;

@@ -46,6 +46,16 @@ export class Viewer {
     this.draw();
   }
 
+  // A live frame, as an ImageBitmap, with its own marks. The zoom stays.
+  showFrame(result, labels, picture) {
+    const isResized = result.width !== this.#result?.width || result.height !== this.#result.height;
+    this.picture.close?.();
+    [this.#result, this.#labels, this.picture] = [result, labels, picture];
+    this.#marks.show(result, labels);
+    if (isResized) this.fit();
+    this.draw();
+  }
+
   fit() {
     this.#look({ x: 0, y: 0 }, 1);
   }
@@ -129,7 +139,7 @@ export class Viewer {
     const scale = this.#scale * devicePixelRatio;
     const view = { scale, x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
     context.clearRect(0, 0, width, height);
-    if (this.picture.complete && this.picture.naturalWidth) {
+    if (this.picture instanceof ImageBitmap || (this.picture.complete && this.picture.naturalWidth)) {
       context.drawImage(this.picture, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
     }
     if (this.showsMarks) this.#marks.copyTo(context, view);

@@ -1,11 +1,11 @@
 // The sample that new pictures go to.
 
-import { post } from "../shared/api.js";
-import { assayNamed } from "../shared/assays.js";
-import { sideSwitch } from "../shared/collecting.js";
-import { button, byId, fillOnChange, html } from "../shared/dom.js";
-import { requiredInWords } from "../shared/settings.js";
-import { acting } from "../shared/shell.js";
+import { post } from "./api.js";
+import { assayNamed } from "./assays.js";
+import { sideSwitch } from "./collecting.js";
+import { button, byId, fillOnChange, html } from "./dom.js";
+import { requiredInWords } from "./settings.js";
+import { acting } from "./shell.js";
 
 const finish = (sample) =>
   acting(async () => {
@@ -21,7 +21,7 @@ export async function showCollecting(sample) {
       ? [
           html("span", { class: "quiet" }, "Counting"),
           html("a", { class: "clipped", href: `/samples/${sample.id}` }, sample.name),
-          html("span", { class: "quiet clipped" }, requiredInWords(assay, sample.settings)),
+          html("span", { class: "quiet clipped" }, [requiredInWords(assay, sample.settings), sample.objective?.name].filter(Boolean).join(", ")),
         ]
       : html("span", { class: "quiet clipped" }, "Start a sample to pool several fields into one result."),
   );

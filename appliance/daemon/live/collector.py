@@ -1,0 +1,100 @@
+"""Decides what becomes of each analysed frame, and stores those that are taken."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from appliance.daemon.bench import Bench
+from appliance.daemon.intake import Intake
+from appliance.daemon.live.setup import CameraSetup
+from appliance.daemon.live.target import Target, advice_for
+from appliance.daemon.pictures import as_png
+from appliance.daemon.placing import Destination
+from appliance.imaging.frame import Frame
+from appliance.live.capture import FieldWatch, Sight, State
+from appliance.live.scale import owes_scale_to_few_cells
+from appliance.live.slide_map import SlideMap
+from appliance.pipeline import Result
+from appliance.sources.arrival import Arrival
+
+_HELD = {
+    "no sample": "Start a sample, and fields are counted as you move.",
+    "by hand": "A new field. Capture it to count it.",
+    "precise": "Precise enough, so no more fields are taken.",
+    "seen before": "This field was in view for the last sample or side. Move on, or capture it yourself.",
+    "no scale": "Here the scale shows only where there are cells, so empty fields would be lost. "
+    "Move to a triple line, or choose an objective.",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`held` is a good, new field that hands-free capture leaves alone. `result_id` is set when it is `taken`."""
+
+    state: State | Literal["taken", "held", "fault"]
+    message: str
+    result_id: int | None = None
+
+
+class Collector:
+    """For one thread, which calls `aim` and `watch.watch` for each frame, and then `decide`."""
+
+    def __init__(self, bench: Bench, intake: Intake, setup: CameraSetup) -> None:
+        self._bench = bench
+        self._intake = intake
+        self._setup = setup
+        self.watch = FieldWatch()
+        self._target: Target | None = None
+        self._just_taken: Outcome | None = None
+        self._last_seen: Result | None = None
+        self._before = SlideMap()
+
+    def aim(self, target: Target) -> None:
+        if self._target is None or target.place != self._target.place:
+            self.watch, self._just_taken = FieldWatch(), None
+            # A new sample is often named while the last slide is still on the stage.
+            self._before.restore({0: self._last_seen} if self._last_seen else {})
+        if target is not self._target:
+            self.watch.restore(target.taken)
+        self._target = target
+
+    def decide(self, target: Target, frame: Frame, sight: Sight, result: Result, *, by_hand: bool) -> Outcome:
+        verdict = self.watch.judge(result, by_hand=by_hand)
+        if not sight.is_still:
+            self._just_taken = None
+        elif target.sample and verdict.state in ("new", "counted"):
+            self._last_seen = result
+        if not verdict.take:
+            is_that_one = verdict.state == "counted" and not by_hand
+            return (is_that_one and self._just_taken) or Outcome(verdict.state, verdict.message)
+        if not by_hand and (reason := self._reason_to_hold(target, result)):
+            return Outcome("held", _HELD[reason])
+        result_id = self._store(target, frame, result)
+        if target.sample is None:
+            return Outcome("taken", "Captured, in no sample.", result_id)
+        self.watch.add(result_id, result, by_hand=by_hand)
+        self._before.restore({})
+        self._just_taken = Outcome("taken", "Counted. Move on to the next field.", result_id)
+        return self._just_taken
+
+    def _reason_to_hold(self, target: Target, result: Result) -> str | None:
+        settings, sampling = self._setup.settings, target.analyser.assay.sampling
+        if target.sample is None:
+            return "no sample"
+        # Or the next slide, put on before this sample is finished, would be counted into it.
+        advice = advice_for(target.sample, self._bench, settings.precision)
+        if advice and advice.is_precise and len(target.taken) >= target.on_other_side:
+            return "precise"
+        if not settings.hands_free:
+            return "by hand"
+        self._before.move(None)
+        if self._before.novelty(result) == "counted":
+            return "seen before"
+        return "no scale" if sampling and owes_scale_to_few_cells(result, target.analyser, sampling.extent) else None
+
+    def _store(self, target: Target, frame: Frame, result: Result) -> int:
+        is_simulated = self._setup.camera.spec.kind == "simulator"
+        name = f"{'simulated' if is_simulated else 'camera'}-{datetime.now():%Y%m%d-%H%M%S}{result.image}.png"
+        arrival = Arrival("simulator" if is_simulated else "camera", name, lambda: as_png(frame))
+        destination = Destination(target.sample.id, target.sample.side) if target.sample else Destination(None)
+        return self._intake.keep(arrival, frame, replace(result, image=name), destination)

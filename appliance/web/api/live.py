@@ -1,0 +1,107 @@
+"""The camera: its newest frame with the result, capture, settings, flat field, and the simulator's stage."""
+
+import time
+from base64 import b64encode
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Response
+from pydantic import BaseModel, Field
+
+from appliance.daemon.live.collector import Outcome
+from appliance.daemon.live.loop import LiveLoop
+from appliance.daemon.live.target import advice_for
+from appliance.errors import NotFoundError
+from appliance.live.advice import Advice
+from appliance.simulation.stage import StageCommand
+from appliance.store import samples
+from appliance.store.cameras import LiveSettings
+from appliance.web.api.common import TheStation
+
+FRAME_WAIT_S = 0.5
+
+router = APIRouter(prefix="/live", tags=["live"])
+
+
+class LiveState(BaseModel):
+    settings: LiveSettings
+    dust_share: float | None = Field(description="How much of the picture the flat field masks. Null without one.")
+    advice: Advice | None = Field(description="For the collecting sample.")
+
+
+class AnalysedFrame(BaseModel):
+    number: int
+    age_s: float = Field(description="From the frame's arrival from the camera to this answer.")
+    jpeg: str = Field(description="The picture, in base64. It may be smaller than the result's width and height.")
+    result: dict[str, Any] = Field(description="Of this very picture, as `analyze --json` gives one.")
+    focus: float | None = Field(description="1 at the sharpest seen at this spot; null while that cannot be told.")
+    exposure_warning: str | None
+    outcome: Outcome
+
+
+async def _loop(station: TheStation) -> LiveLoop:
+    if station.live is None:
+        raise NotFoundError("there is no camera; start Scopeside with --camera")
+    return station.live
+
+
+TheLoop = Annotated[LiveLoop, Depends(_loop)]
+
+
+@router.get("")
+def state(station: TheStation, live: TheLoop) -> LiveState:
+    with station.reading() as db:
+        sample = samples.collecting(db)
+    settings, flat_field = live.setup.settings, live.setup.flat_field
+    return LiveState(
+        settings=settings,
+        dust_share=flat_field.dust_share if flat_field else None,
+        advice=advice_for(sample, station.bench, settings.precision) if sample else None,
+    )
+
+
+@router.patch("")
+def change(station: TheStation, live: TheLoop, body: LiveSettings) -> LiveState:
+    """Only the keys that are given change. `basler` is replaced whole, and the camera is then opened again."""
+    live.setup.change({key: getattr(body, key) for key in body.model_fields_set})
+    return state(station, live)
+
+
+@router.get("/frame", response_model=AnalysedFrame | None)
+def frame(live: TheLoop, after: int = 0) -> Response:
+    """The newest analysed frame but the one numbered `after`, or null if none comes within half a second."""
+    newest = live.view.next_frame(after, FRAME_WAIT_S)
+    answer = newest and AnalysedFrame(
+        number=newest.number,
+        jpeg=b64encode(newest.jpeg).decode(),
+        result=newest.result.to_json(),
+        focus=newest.sight.focus,
+        exposure_warning=newest.sight.exposure.warning,
+        outcome=newest.outcome,
+        age_s=time.monotonic() - newest.captured_s,
+    )
+    return Response(answer.model_dump_json() if answer else "null", media_type="application/json")
+
+
+@router.post("/capture")
+def capture(live: TheLoop) -> Outcome:
+    """Stores the field in view, in the collecting sample if there is one. The `state` is `taken`, or says why not."""
+    return live.capture()
+
+
+@router.post("/flat-field")
+def measure_flat_field(station: TheStation, live: TheLoop) -> LiveState:
+    """From the empty field in view. It corrects every frame from then on."""
+    live.setup.measure_flat_field()
+    return state(station, live)
+
+
+@router.delete("/flat-field")
+def forget_flat_field(station: TheStation, live: TheLoop) -> LiveState:
+    live.setup.use_flat_field(None)
+    return state(station, live)
+
+
+@router.post("/stage")
+def move_stage(live: TheLoop, body: StageCommand) -> None:
+    """For the simulator alone."""
+    live.setup.camera.command(body)
