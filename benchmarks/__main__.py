@@ -25,12 +25,13 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of {', '.join(TOPICS)}; all by default")
     beside_checkout = Path(__file__).resolve().parents[2] / "shared"
     parser.add_argument("--shared", type=Path, default=beside_checkout, help="the folder that holds data/ and tools/")
+    parser.add_argument("--live-minutes", type=float, default=Bench.live_minutes, help="how long `live` watches memory")
     options = parser.parse_args(arguments)
     if unknown := [name for name in options.topics if name not in TOPICS]:
         parser.error(f"no topic {unknown[0]}; there are {', '.join(TOPICS)}")
 
     print(f"Scopeside {__version__}, default settings. {_machine()}\n", flush=True)
-    bench = Bench(options.shared)
+    bench = Bench(options.shared, options.live_minutes)
     verdicts: Counter[str] = Counter()
     for name in options.topics or TOPICS:
         try:

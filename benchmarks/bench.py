@@ -24,6 +24,7 @@ class Bench:
     """`shared` holds data/ and tools/. A set is named without its assay, as in `trypan-insect`."""
 
     shared: Path
+    live_minutes: float = 30
     _evaluations: dict[tuple[str, str | None], Evaluation] = field(default_factory=dict)
     peer_problem: str | None = None
 

@@ -25,7 +25,7 @@ def field(seed: int) -> np.ndarray:
 
 
 @contextmanager
-def camera_on(rig: Rig, **options: bool) -> Iterator[Peer]:
+def streaming() -> Iterator[Peer]:
     """The peer shows its `picture`, with a sensor's noise unless its `mode` is repeat."""
     with serving(Mjpeg) as peer:
 
@@ -38,8 +38,18 @@ def camera_on(rig: Rig, **options: bool) -> Iterator[Peer]:
                 yield jpeg(cv2.add(peer.picture, np.dstack([noise.astype(np.uint8)] * 3)))
 
         peer.picture, peer.frames = field(1), frames
-        rig.station.start_camera(parse_spec(peer.url), **options)
-        eventually(lambda: rig.get("/status")["camera"]["state"] == "live")
+        yield peer
+
+
+def connect(rig: Rig, peer: Peer, **options: bool) -> None:
+    rig.station.start_camera(parse_spec(peer.url), **options)
+    eventually(lambda: rig.get("/status")["camera"]["state"] == "live")
+
+
+@contextmanager
+def camera_on(rig: Rig, **options: bool) -> Iterator[Peer]:
+    with streaming() as peer:
+        connect(rig, peer, **options)
         yield peer
 
 

@@ -11,12 +11,18 @@ import pytest
 from appliance.imaging.reading import open_image
 from appliance.sources.camera import parse_spec
 from tests.daemon.rig import HEIGHT, WIDTH, disc_analyser, encoded, eventually, running
-from tests.daemon.slide import DISCS, camera_on, field, start_sample, wait_until_told
+from tests.daemon.slide import DISCS, camera_on, connect, field, start_sample, streaming, wait_until_told
 
 
 @pytest.fixture
 def slide(rig):
     with camera_on(rig) as peer:
+        yield peer
+
+
+@pytest.fixture
+def stream():
+    with streaming() as peer:
         yield peer
 
 
@@ -115,20 +121,23 @@ def test_a_camera_that_is_down_says_why_and_holds_up_nothing(rig):
         eventually(lambda: camera(rig)["analysed"] > before)
 
 
-def test_a_flat_field_hides_dust_and_outlasts_a_restart(tmp_path):
+def test_a_flat_field_hides_dust_and_outlasts_a_restart(tmp_path, stream):
     glass = np.full((HEIGHT, WIDTH, 3), 100, np.uint8)
-    with running(tmp_path) as rig, camera_on(rig) as slide:
+    with running(tmp_path) as rig:
+        connect(rig, stream)
         assert "not empty" in rig.api.post("/live/flat-field").json()["detail"]
-        slide.picture = cv2.circle(glass.copy(), (20, 20), 3, (220, 220, 220), -1)
-        eventually(lambda: len(wait_until_told(rig, "")["result"]["objects"]) == 1)
+        stream.picture = cv2.circle(glass, (20, 20), 3, (10, 10, 10), -1)
+        eventually(lambda: wait_until_told(rig, "")["result"]["objects"] == [])
         assert rig.post("/live/flat-field")["dust_share"] > 0
-    with running(tmp_path) as rig, camera_on(rig) as slide:
-        slide.picture = cv2.circle(field(1), (20, 20), 3, (220, 220, 220), -1)
-        eventually(lambda: rig.get("/live/frame"))
+    with running(tmp_path) as rig:
+        connect(rig, stream)
+        stream.picture = cv2.circle(field(1), (20, 20), 3, (6, 6, 6), -1)
+        wait_until_told(rig, "Start a sample")
         taken = rig.get(f"/results/{rig.post('/live/capture')['result_id']}")
         assert taken["image"].endswith("-flat.png")
-        assert len(taken["objects"]) == DISCS
-        slide.picture = field(1)[:200]
+        (stored,) = rig.station.folder.images.rglob("*.png")
+        assert cv2.imread(stored)[15:25, 15:25].min() > 45
+        stream.picture = field(1)[:200]
         wait_until_told(rig, "Take it again")
         assert rig.api.delete("/live/flat-field").json()["dust_share"] is None
 
