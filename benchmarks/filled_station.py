@@ -14,6 +14,7 @@ from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
 from appliance.sources.arrival import Arrival
 from appliance.store.data_folder import DataFolder
+from appliance.store.database import open_writer
 
 RESULTS = 100_000
 FIELDS_A_SAMPLE = 4
@@ -34,9 +35,21 @@ def fill(folder: DataFolder) -> int:
         station.samples.collect(sample_id, collecting=False, side=None)
         with station.writer.transaction() as db:
             _copy(db)
+    return _add_crowded_field(folder, pictures[0])
+
+
+def fill_with_objects(folder: DataFolder, objects: int) -> None:
+    """Copies of one field with CROWD objects."""
+    _add_crowded_field(folder, SimulatedChamber().render(View())[..., ::-1])
+    with open_writer(folder) as writer, writer.transaction() as db:
+        for table, key in (("results", "id"), ("findings", "result_id"), ("reports", "result_id")):
+            _repeat_first_row(db, table, objects // CROWD, {key: "n"})
+
+
+def _add_crowded_field(folder: DataFolder, pixels) -> int:
     crowded = replace(HEMOCYTOMETER, methods={"lattice": Method("A cell at each point of a lattice.", (), _lattice)})
     with open_station(folder, Analyser(crowded, settings=SETTINGS, um_per_px=1)) as station:
-        return station.intake.take(_arrival(cv2.resize(pictures[0], (CROWD_COLUMNS * CROWD_PITCH_PX, 1200))))[0]
+        return station.intake.take(_arrival(cv2.resize(pixels, (CROWD_COLUMNS * CROWD_PITCH_PX, 1200))))[0]
 
 
 def _arrival(pixels) -> Arrival:

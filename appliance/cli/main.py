@@ -10,6 +10,7 @@ from appliance import __version__
 from appliance.cli.analyze import analyze
 from appliance.cli.demo import demo
 from appliance.cli.evaluate import evaluate
+from appliance.cli.export import export
 from appliance.cli.inspect import inspect
 from appliance.cli.models import models
 from appliance.cli.run import run
@@ -45,5 +46,5 @@ def scopeside(
     """Microscope assays on a small computer beside the microscope."""
 
 
-for command in (demo, run, analyze, inspect, evaluate, models):
+for command in (demo, run, analyze, export, inspect, evaluate, models):
     app.command()(command)

@@ -8,15 +8,13 @@ from typing import Any
 from appliance.assays.declaration import Assay, Quantity
 from appliance.assays.findings import Summary, Value
 from appliance.cli.terminal import print_table
+from appliance.exports.wording import FORMATS
 from appliance.imaging.files import printable
 from appliance.pipeline import Result
 
 _FORMATS: dict[str, Callable[[Value], str]] = {
-    "count": "{:.0f}".format,
-    "share": "{:.1%}".format,
+    **FORMATS,
     "scientific": lambda value: f"{value:.2e}".replace("e+0", "e") if value else "0",
-    "decimal": "{:.3g}".format,
-    "text": str,
 }
 _WITHHELD = "-"
 

@@ -1,5 +1,6 @@
 """`scopeside run`: the daemon."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -38,9 +39,19 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="Where results are kept; by default ~/.local/share/scopeside.")
     ] = None,
     port: PortOption = DEFAULT_PORT,
+    webhook_url: Annotated[
+        str | None,
+        typer.Option(
+            "--webhook",
+            metavar="URL",
+            envvar="SCOPESIDE_WEBHOOK",
+            help="Send each signed sample here, signed with the secret in SCOPESIDE_WEBHOOK_SECRET.",
+        ),
+    ] = None,
 ) -> None:
     """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
     from appliance.daemon.station import open_station
+    from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
     from appliance.pipeline import Analyser
     from appliance.sources.camera import parse_spec
     from appliance.sources.folder import FolderSource
@@ -56,6 +67,7 @@ def run(
         raise UsageError("--always-analyse needs a --camera")
     if simulated and watch:
         raise UsageError("simulated results are kept apart from real ones, so the simulator does not go with --watch")
+    webhook = Webhook(webhook_url, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if webhook_url else None
     analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
     pattern = SamplePattern(sample_pattern)
     folder = DataFolder(data) if data else DataFolder.default_simulated() if simulated else DataFolder.default()
@@ -63,4 +75,6 @@ def run(
         sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
         if spec:
             station.start_camera(spec, always_analyse=always_analyse)
+        if webhook:
+            station.courier.start(webhook)
         serve(station, sources, listener)

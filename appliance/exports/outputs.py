@@ -10,9 +10,10 @@ import cv2
 
 from appliance.assays.declaration import Assay
 from appliance.errors import UsageError
-from appliance.exports.fields_csv import ENCODING, FieldsCsv
+from appliance.exports.columns import field_columns, field_row, plain_columns
+from appliance.exports.csv_file import ENCODING, CsvTable
 from appliance.exports.masks import id_mask
-from appliance.exports.overlay import draw_overlay
+from appliance.exports.overlay import overlay_jpeg
 from appliance.imaging.files import OVERLAY_SUFFIX, printable
 from appliance.imaging.frame import Array, Frame
 from appliance.pipeline import Page, Result
@@ -36,27 +37,27 @@ class Outputs(ExitStack):
         self._table = None
         if out:
             path = self._claim(out, "results", ".csv", "the table")
-            self._table = FieldsCsv(self.enter_context(path.open("w", encoding=ENCODING, newline="")), assay)
+            file = self.enter_context(path.open("w", encoding=ENCODING, newline=""))
+            self._table = CsvTable(file, field_columns([assay], {}) | plain_columns("path", "overlay"))
 
     def write(self, source: Path, page: Page, result: Result) -> dict[str, str]:
         """Returns the paths of the pictures written, under `overlay`, `mask` and `parts`."""
-        pictures: list[tuple[str, Path, str, Array]] = []
+        pictures: list[tuple[str, Path, str, bytes]] = []
         if self._out and result.findings and isinstance(page.frame, Frame):
-            overlay = draw_overlay(page.frame, result.objects, result.guides, self._labels)
-            pictures.append(("overlay", self._out, OVERLAY_SUFFIX, cv2.cvtColor(overlay, cv2.COLOR_RGB2BGR)))
+            pictures.append(("overlay", self._out, OVERLAY_SUFFIX, overlay_jpeg(page.frame, result, self._labels)))
         if self._masks and result.findings:
-            pictures.append(("mask", self._masks, ".png", id_mask(result.findings)))
+            pictures.append(("mask", self._masks, ".png", _png(id_mask(result.findings))))
             if result.findings.parts_mask is not None:
-                pictures.append(("parts", self._masks, ".parts.png", result.findings.parts_mask))
+                pictures.append(("parts", self._masks, ".parts.png", _png(result.findings.parts_mask)))
         stem = printable(source.stem).encode()[:_LONGEST_STEM].decode(errors="ignore")
         stem += f".page{result.page}" if result.pages > 1 else ""
         written = {}
-        for kind, folder, suffix, pixels in pictures:
+        for kind, folder, suffix, content in pictures:
             path = self._claim(folder, stem, suffix, f"the {kind} of {printable(source)}")
-            path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+            path.write_bytes(content)
             written[kind] = printable(path)
         if self._table:
-            self._table.write(result, path=printable(source), overlay=written.get("overlay", ""))
+            self._table.write(field_row(result.to_json(objects=False)) | written | {"path": printable(source)})
         return written
 
     def _prepare(self, folder: Path, inputs: Sequence[Path]) -> None:
@@ -75,6 +76,10 @@ class Outputs(ExitStack):
         if name != stem + suffix:
             self.notes.append(f"{stem}{suffix} was taken, so {what} is {printable(folder / name)}")
         return folder / name
+
+
+def _png(pixels: Array) -> bytes:
+    return cv2.imencode(".png", pixels)[1].tobytes()
 
 
 def _identity(folder: Path, name: str) -> str:

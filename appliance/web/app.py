@@ -14,7 +14,19 @@ from appliance.daemon.station import Station
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
 from appliance.store.database import STORAGE_ERRORS
 from appliance.web import pages
-from appliance.web.api import bench, culture, exports, live, objectives, protocols, results, review, samples, uploads, webhook
+from appliance.web.api import (
+    bench,
+    culture,
+    exports,
+    live,
+    objectives,
+    protocols,
+    results,
+    review,
+    samples,
+    uploads,
+    webhook,
+)
 from appliance.web.api.common import Problem
 from appliance.web.guard import LOOPBACK_NAMES, SameOriginOnly
 

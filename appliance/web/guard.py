@@ -22,7 +22,8 @@ class SameOriginOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(RESPONSE_HEADERS)
+                for name, value in RESPONSE_HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)  # the report brings its own policy
                 if scope["path"].startswith("/api/"):  # or a deleted sample would live on in the browser's cache
                     MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)

@@ -36,9 +36,13 @@ def measure(bench: Bench) -> list[Table]:
 
 
 def run_analyze(paths: Sequence[Path]) -> Run:
-    command: list[str | Path] = [sys.executable, "-m", "appliance", "analyze", ASSAY, "--json", *paths]
+    return run_scopeside("analyze", ASSAY, "--json", *paths)
+
+
+def run_scopeside(*arguments: str | Path) -> Run:
+    command: list[str | Path] = [sys.executable, "-m", "appliance", *arguments]
     launched = subprocess.run([sys.executable, "-I", _LAUNCHER, *command], capture_output=True, text=True, check=True)
     run = Run(**json.loads(launched.stdout))
     if run.status:
-        raise UnavailableError(f"scopeside analyze ended with status {run.status}: {launched.stderr.strip()[-200:]}")
+        raise UnavailableError(f"{arguments[0]} ended with status {run.status}: {launched.stderr.strip()[-200:]}")
     return run

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from appliance.assays.findings import Findings, FoundObject
 from appliance.errors import ScopesideError
-from appliance.exports.fields_csv import FieldsCsv
+from appliance.exports.columns import field_columns, field_row
+from appliance.exports.csv_file import CsvTable
 from appliance.exports.masks import id_mask
 from appliance.exports.overlay import draw_overlay
 from appliance.imaging.frame import Frame
@@ -18,7 +19,8 @@ from tests.spots import SPOTS, picture
 
 def row_for(name: str, **settings) -> dict[str, str]:
     file = io.StringIO(newline="")
-    FieldsCsv(file, SPOTS).write(Analyser(SPOTS, settings=settings).analyse(Frame(picture(0)), name))
+    result = Analyser(SPOTS, settings=settings).analyse(Frame(picture(0)), name)
+    CsvTable(file, field_columns([SPOTS], {})).write(field_row(result.to_json()))
     file.seek(0)
     (row,) = csv.DictReader(file)
     return row

@@ -2,7 +2,9 @@
 
 import { get, query } from "../shared/api.js";
 import { assayNamed } from "../shared/assays.js";
+import { showDelivery } from "../shared/delivery.js";
 import { byId, fill, fillOnChange, html, press } from "../shared/dom.js";
+import { openExport } from "../shared/export.js";
 import { span } from "../shared/format.js";
 import { follow, redraw } from "../shared/shell.js";
 import { deletionEntry, fieldEntry, sampleEntry } from "./entries.js";
@@ -43,7 +45,8 @@ function turnTo(starts) {
 async function draw() {
   const { path, entry, fixed } = LISTS[show];
   const { q, assay, operator, status, from, to } = filters;
-  const search = { q, assay, operator, status, ...span(from, to), ...fixed, limit: PAGE_SIZE + 1, before: pageStarts.at(-1) };
+  const matching = { q, assay, operator, status, ...span(from, to), ...fixed };
+  const search = { ...matching, limit: PAGE_SIZE + 1, before: pageStarts.at(-1) };
   const isPaged = path !== "deletions";
   const found = await get(path, isPaged ? search : {});
   const entries = isPaged ? found[path].slice(0, PAGE_SIZE) : found[path];
@@ -56,10 +59,14 @@ async function draw() {
   byId("older").disabled = found[path].length === entries.length;
   byId("newer").hidden = byId("older").hidden = byId("newer").disabled && byId("older").disabled;
   byId("older").onclick = () => turnTo([...pageStarts, entries.at(-1).id]);
+  const of = path === "samples" ? "samples" : "fields";
+  byId("export").hidden = !isPaged || !total;
+  byId("export").onclick = () => openExport(`All the ${of} found (${total.toLocaleString()}), as reviewed.`, { ...matching, of });
+  await showDelivery();
 }
 
 byId("newer").onclick = () => turnTo(pageStarts.slice(0, -1));
-byId("paging").onclick = (event) => event.target.matches("button") && window.scrollTo(0, 0);
+byId("paging").onclick = (event) => event.target.matches("#newer, #older") && window.scrollTo(0, 0);
 form.onsubmit = (event) => event.preventDefault();
 form.oninput = () => {
   filters = Object.fromEntries(new FormData(form));

@@ -8,14 +8,16 @@ function refusal(status, detail) {
   return Object.assign(new Error(message ?? detail), { status, key });
 }
 
-async function call(path, options) {
+async function answer(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new Error("Scopeside does not answer. What you see may be out of date.");
   });
+  if (response.ok) return response;
   const body = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw refusal(response.status, body.detail);
-  return body;
+  throw refusal(response.status, body.detail);
 }
+
+const call = async (path, options) => (await answer(path, options)).json();
 
 export function query(values) {
   const given = Object.entries(values).filter(([, value]) => (value ?? "") !== "");
@@ -30,5 +32,14 @@ const sending = (method) => (path, body) =>
 export const post = sending("POST");
 export const patch = sending("PATCH");
 export const remove = sending("DELETE");
+
+// Fetched rather than followed as a link, so that a refusal is told and not saved as the file.
+export async function download(path, values) {
+  const response = await answer(path + query(values));
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), READ_TIMEOUT_MS);
+}
 
 export const upload = (file, values) => call(`uploads${query({ name: file.name, ...values })}`, { method: "POST", body: file });

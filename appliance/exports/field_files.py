@@ -1,0 +1,90 @@
+"""The formats that give a file for each field, made from its reviewed state."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import tifffile
+
+from appliance.assays.registry import load_assay
+from appliance.errors import NotFoundError, RefusalError
+from appliance.exports.choices import Format
+from appliance.exports.imagej import roi_zip
+from appliance.exports.masks import id_mask
+from appliance.exports.names import safe_name
+from appliance.exports.overlay import overlay_jpeg
+from appliance.exports.qupath import geojson
+from appliance.exports.selection import Selection
+from appliance.imaging.files import OVERLAY_SUFFIX, read_content
+from appliance.imaging.reading import open_image
+from appliance.pipeline.result import Json
+from appliance.store.reviewed import ReviewedField, reviewed_field
+
+
+@dataclass(frozen=True)
+class FieldFormat:
+    suffix: str
+    media_type: str
+    content: Callable[[ReviewedField], bytes]
+
+    def name(self, listing: Json) -> str:
+        """The field's id keeps two files of one name apart."""
+        page = f".page{listing['page']}" if listing["pages"] > 1 else ""
+        marks = [listing["not_pooled"], listing["simulated"] and "simulated"]
+        told = "".join(f" ({each})" for each in marks if each)
+        return f"{listing['id']}-{safe_name(PurePath(listing['image']).stem)}{page}{told}{self.suffix}"
+
+    def write_zip(self, file: IO[bytes], selection: Selection) -> None:
+        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+            for listing in selection.listings():
+                if listing["status"] == "ok":
+                    field = reviewed_field(selection.db, selection.folder, listing["id"])
+                    archive.writestr(self.name(listing), self.content(field))
+
+
+def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> bytes:
+    result, missing = field.result, f"field {field.listing['id']} has no picture"
+    if field.image is None:
+        raise NotFoundError(missing)
+    try:
+        frame = open_image(read_content(field.image)).frame(result.page - 1)
+    except RefusalError as refusal:
+        raise NotFoundError(f"{missing}: {refusal}") from None
+    labels = load_assay(result.assay).labels
+    return overlay_jpeg(frame, result, labels, longest_side_px, simulated=field.listing["simulated"])
+
+
+def _ome_mask(field: ReviewedField) -> bytes:
+    result, content = field.result, io.BytesIO()
+    assert result.findings is not None
+    metadata: Json = {"axes": "YX"}
+    if size := result.pixel_size:
+        for axis in "XY":
+            metadata |= {f"PhysicalSize{axis}": size.um_per_px, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}
+    # For programs that read no OME-XML, such as plain ImageJ.
+    per_cm = (1e4 / size.um_per_px,) * 2 if size else None
+    tifffile.imwrite(
+        content,
+        id_mask(replace(result.findings, objects=result.objects)),
+        ome=True,
+        metadata=metadata,
+        compression="zlib",
+        resolution=per_cm,
+        resolutionunit="CENTIMETER" if size else None,
+    )
+    return content.getvalue()
+
+
+FIELD_FORMATS: dict[Format, FieldFormat] = {
+    "overlays": FieldFormat(OVERLAY_SUFFIX, "image/jpeg", stored_overlay),
+    "masks": FieldFormat(".ome.tif", "image/tiff", _ome_mask),
+    "geojson": FieldFormat(
+        ".geojson", "application/geo+json", lambda field: geojson(field.result, load_assay(field.result.assay).labels)
+    ),
+    "rois": FieldFormat(
+        ".rois.zip", "application/zip", lambda field: roi_zip(field.result, load_assay(field.result.assay).labels)
+    ),
+}

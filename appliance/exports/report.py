@@ -1,0 +1,109 @@
+"""A sample on one printable page: a single HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections import Counter
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from appliance import __version__
+from appliance.assays.declaration import Assay
+from appliance.assays.findings import Summary
+from appliance.assays.registry import load_assay
+from appliance.exports import wording
+from appliance.exports.field_files import stored_overlay
+from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
+from appliance.exports.selection import Selection
+from appliance.pipeline import report_again
+from appliance.pipeline.pooling import pool_fields
+from appliance.pipeline.result import Json
+from appliance.pipeline.review import Correction, replay
+from appliance.store import fields, samples
+from appliance.store.reviewed import reviewed_field, sample_sizes
+from appliance.store.sql import now
+
+# As much as fits on the page beside the longest names, notes and warnings.
+MOST_PICTURES, MOST_ROWS = 6, 8
+PICTURE_SIDE_PX = 1000
+BARS = 30
+
+_SCRIPT = "document.querySelector('button').onclick = () => print()"
+POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'; "
+    f"script-src 'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"
+)
+
+_templates = Environment(loader=PackageLoader("appliance.exports"), autoescape=True, undefined=StrictUndefined)
+_templates.globals |= {"wording": wording, "unit_outline": unit_outline, "guide_colours": GUIDE_COLOURS}
+
+
+@dataclass(frozen=True)
+class _Field:
+    """`machine` is its summary with no edit, under the present settings, so that the two can be compared."""
+
+    listing: Json
+    machine: Summary
+    edits: Counter[str]
+
+
+def report_html(selection: Selection) -> str:
+    db, (sample_id,) = selection.db, selection.sample_ids
+    sample = samples.get(db, sample_id)
+    assay = load_assay(sample.assay)
+    every = [_field(selection, listing, assay) for listing in selection.listings()]
+    pooled = [each.listing for each in every if not each.listing["not_pooled"]]
+    machines = {each.listing["id"]: each.machine for each in every}
+    unedited = [replace(each, left_out=False, summary=machines[each.id]) for each in samples.members(db, sample_id)]
+    noteworthy_first = sorted(every, key=lambda each: not (each.edits or each.listing["not_pooled"]))
+    return _templates.get_template("report.html").render(
+        sample=sample,
+        assay=assay,
+        simulated=selection.simulated,
+        field_count=len(every),
+        rows=sorted(noteworthy_first[:MOST_ROWS], key=lambda each: each.listing["id"]),
+        pictures=[(each, _picture(selection, each["id"])) for each in pooled[:MOST_PICTURES]],
+        edits=sum((each.edits for each in every), Counter()),
+        machine=pool_fields(unedited, assay, assay.parse_settings(sample.settings)).summary,
+        field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common(),
+        histogram=_histogram(sample_sizes(db, sample, assay.size_gate)) if assay.size_gate else None,
+        pixel_sizes=sorted({(each["um_per_px"], each["um_per_px_source"]) for each in pooled if each["um_per_px"]}),
+        methods=sorted({each["method"] for each in pooled}),
+        models=sorted({model for each in pooled for model in each["model_sha256"].items()}),
+        versions=sorted({each["version"] for each in pooled}),
+        events=samples.history(db, sample_id),
+        version=__version__,
+        made_at=now(),
+        script=_SCRIPT,
+    )
+
+
+def _field(selection: Selection, listing: Json, assay: Assay[Any]) -> _Field:
+    result = fields.load_result(selection.db, listing["id"], objects=False)
+    if result.findings is None:
+        return _Field(listing, {}, Counter())
+    review = replay(result.findings, fields.edits_of(selection.db, listing["id"]))[1]
+    edits = Counter(map(_kind_of, review.corrections))
+    edits += Counter({"area moved": int(review.region is not None), "left out": int(review.left_out)})
+    machine = report_again(result, assay, assay.parse_settings(result.settings)) if listing["edited"] else result
+    return _Field(listing, machine.summary, edits)
+
+
+def _kind_of(correction: Correction) -> str:
+    return "added" if correction.was is None else "removed" if correction.now is None else "relabelled"
+
+
+def _picture(selection: Selection, field_id: int) -> str:
+    jpeg = stored_overlay(reviewed_field(selection.db, selection.folder, field_id), PICTURE_SIDE_PX)
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+
+
+def _histogram(sizes: list[float]) -> Json | None:
+    """From 0 to a size beyond the largest that divides into round bars."""
+    if not sizes or max(sizes) <= 0:
+        return None
+    power = 10 ** np.floor(np.log10(max(sizes)))
+    end = next(step * power for step in (1.5, 3, 6, 15) if step * power > max(sizes))
+    return {"counts": np.histogram(sizes, BARS, (0, end))[0].tolist(), "end": float(end)}

@@ -1,0 +1,77 @@
+"""Stored results as rows: one a sample, a field or an object. Rows are read as they are needed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from appliance.exports.choices import TableName
+from appliance.exports.columns import (
+    Columns,
+    field_columns,
+    field_row,
+    figures_row,
+    plain_columns,
+    setting_columns,
+    summary_columns,
+)
+from appliance.exports.selection import Selection
+from appliance.pipeline.result import Json
+from appliance.store import fields, samples
+
+_BOX = {"x": "x_px", "y": "y_px", "width": "width_px", "height": "height_px"}
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Columns
+    rows: Iterator[Json]
+
+
+def sample_table(selection: Selection) -> Table:
+    assays, simulated = selection.assays(), selection.simulated
+    named = plain_columns("sample_id", "sample_name", "culture", "operator", "counted_at")
+    state = plain_columns("fields_pooled", "fields_not_pooled", "sides_agree", "warnings", "signed_by", "signed_at")
+    recipe = plain_columns("simulated", "notes", "protocol", "assay", "method") | setting_columns(assays)
+    rows = (_sample_row(samples.get(selection.db, each)) | {"simulated": simulated} for each in selection.sample_ids)
+    return Table(named | summary_columns(assays) | state | recipe, rows)
+
+
+def field_table(selection: Selection) -> Table:
+    placed = plain_columns("field_id", "sample_id", "sample_name", "operator", "side", "taken_at")
+    reviewed = plain_columns("not_pooled", "edited", "signed", "simulated")
+    return Table(field_columns(selection.assays(), placed | reviewed), map(field_row, selection.listings()))
+
+
+def object_table(selection: Selection) -> Table:
+    # No assay declares its measures, so the objects are read twice.
+    objects = (each for field_id in selection.field_ids for each in fields.objects_of(selection.db, field_id))
+    measures = sorted({key for each in objects for key in each["measures"]})
+    own = ("object_id", "label", "counted", *_BOX.values(), "score", *measures)
+    columns = plain_columns("sample_id", "sample_name", "field_id", "image", *own, "not_pooled", "simulated")
+    return Table(columns, _object_rows(selection))
+
+
+TABLES: dict[TableName, Callable[[Selection], Table]] = {
+    "samples": sample_table,
+    "fields": field_table,
+    "objects": object_table,
+}
+
+
+def _sample_row(sample: samples.Sample) -> Json:
+    pool = sample.pool
+    return {
+        **dict(sample),
+        **figures_row(pool.summary, pool.warnings, sample.settings),
+        "sample_id": sample.id,
+        "sample_name": sample.name,
+        "fields_pooled": pool.pooled,
+        "fields_not_pooled": len(pool.not_pooled),
+        "sides_agree": pool.sides and pool.sides.agree,
+    }
+
+
+def _object_rows(selection: Selection) -> Iterator[Json]:
+    for listing in selection.listings():
+        for each in fields.objects_of(selection.db, listing["id"]):
+            box = {header: each[key] for key, header in _BOX.items()}
+            yield {**listing, **each["measures"], **each, **box, "object_id": each["id"]}
