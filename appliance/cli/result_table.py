@@ -8,13 +8,13 @@ from typing import Any
 from appliance.assays.declaration import Assay, Quantity
 from appliance.assays.findings import Summary, Value
 from appliance.cli.terminal import print_table
-from appliance.exports.wording import FORMATS
+from appliance.exports.wording import FORMATS, rounded
 from appliance.imaging.files import printable
 from appliance.pipeline import Result
 
 _FORMATS: dict[str, Callable[[Value], str]] = {
     **FORMATS,
-    "scientific": lambda value: f"{value:.2e}".replace("e+0", "e") if value else "0",
+    "scientific": lambda value: f"{float(rounded(value, '.2e')):.2e}".replace("e+0", "e") if value else "0",
 }
 _WITHHELD = "-"
 

@@ -30,9 +30,9 @@ def sample_table(selection: Selection) -> Table:
     assays, simulated = selection.assays(), selection.simulated
     named = plain_columns("sample_id", "sample_name", "culture", "operator", "counted_at")
     state = plain_columns("fields_pooled", "fields_not_pooled", "sides_agree", "warnings", "signed_by", "signed_at")
-    recipe = plain_columns("simulated", "notes", "protocol", "assay", "method") | setting_columns(assays)
+    recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method")
     rows = (_sample_row(samples.get(selection.db, each)) | {"simulated": simulated} for each in selection.sample_ids)
-    return Table(named | summary_columns(assays) | state | recipe, rows)
+    return Table(named | summary_columns(assays) | state | recipe | setting_columns(assays), rows)
 
 
 def field_table(selection: Selection) -> Table:
@@ -64,6 +64,7 @@ def _sample_row(sample: samples.Sample) -> Json:
         **figures_row(pool.summary, pool.warnings, sample.settings),
         "sample_id": sample.id,
         "sample_name": sample.name,
+        "objective": sample.objective and sample.objective.name,
         "fields_pooled": pool.pooled,
         "fields_not_pooled": len(pool.not_pooled),
         "sides_agree": pool.sides and pool.sides.agree,

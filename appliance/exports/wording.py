@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from appliance.assays.declaration import Assay, Quantity
@@ -11,17 +12,23 @@ from appliance.pipeline.result import Json
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def rounded(value: Any, form: str) -> str:
+    """Halves go up, as on the pages. Counts make exact halves common, and Python would print 1.925e6 as 1.92e6."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(value), form)
+
+
 def _scientific(value: Value) -> str:
-    digits, exponent = f"{value:.2e}".split("e")
+    digits, exponent = rounded(value, ".2e").split("e")
     power = str(int(exponent)).translate(_SUPERSCRIPTS)
     return f"{digits}\N{NO-BREAK SPACE}\N{MULTIPLICATION SIGN}\N{NO-BREAK SPACE}10{power}" if value else "0"
 
 
 FORMATS: dict[str, Callable[[Value], str]] = {
     "count": "{:.0f}".format,
-    "share": "{:.1%}".format,
+    "share": lambda value: f"{rounded(100 * float(value or 0), '.1f')}%",
     "scientific": _scientific,
-    "decimal": "{:.3g}".format,
+    "decimal": lambda value: f"{float(rounded(value, '.2e')):g}",
     "text": str,
 }
 

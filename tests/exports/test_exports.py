@@ -12,6 +12,7 @@ from appliance.exports.columns import field_columns, field_row
 from appliance.exports.csv_file import CsvTable
 from appliance.exports.masks import id_mask
 from appliance.exports.overlay import draw_overlay
+from appliance.exports.wording import FORMATS
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
 from tests.spots import SPOTS, picture
@@ -36,6 +37,11 @@ def test_in_the_csv_zero_is_written_and_a_withheld_value_is_empty():
 def test_text_never_reaches_a_spreadsheet_as_a_formula(text):
     row = row_for(text, remark=text)
     assert row["image"] == row["setting_remark"] == "'" + text
+
+
+def test_a_half_is_rounded_up_as_on_the_pages():
+    assert FORMATS["scientific"](1_925_000.0).startswith("1.93")
+    assert (FORMATS["share"](13 / 16), FORMATS["decimal"](1.125), FORMATS["decimal"](4.0)) == ("81.3%", "1.13", "4")
 
 
 def test_the_overlay_rings_each_object_in_its_colour_and_dashes_the_uncounted():

@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 from skimage.measure import points_in_poly
 
+from appliance.exports.wording import FORMATS
 from tests.daemon.rig import HEIGHT, USUAL, WIDTH, encoded, running
 
 NAME, NOTES = "Müller, Probe 1/<b>x", "<r>&\x07</r>"
@@ -192,3 +193,16 @@ def test_without_a_daemon_a_failed_export_leaves_the_old_file_and_nothing_else(s
     failed = scopeside(*export)
     assert (failed.exit_code, "field 2 has no picture" in failed.stderr) == (1, True)
     assert [path.read_bytes() for path in out.iterdir()] == [whole]
+
+
+def test_the_machines_answer_in_a_report_follows_a_corrected_objective(tmp_path):
+    with running(tmp_path) as rig:
+        rig.post("/objectives", name="10x", um_per_px=1)
+        rig.post("/objectives", name="20x", um_per_px=0.5)
+        unedited = rig.sample("a", 5, objective="10x")["pool"]["summary"]["cells_per_ml"]
+        rig.edit(1, "remove", object_id=1)
+        rig.change("/samples/1", "", objective="20x")
+        report = fetch(rig, format="report", sample=1).read().decode()
+        assert f"({FORMATS['scientific'](4 * unedited)})" in report
+        assert ">20x<" in report
+        assert sheets(rig)["Samples"][0]["objective"] == "20x"

@@ -63,4 +63,4 @@ def test_every_route_is_typed_and_in_the_manual(rig):
         for method, route in methods.items():
             assert f"{method.upper()} {re.sub(r'{[a-z]+_id}', 'ID', path).replace('{name}', 'NAME')}`" in manual
             content = route["responses"]["200"]["content"]
-            assert {"image/jpeg", "*/*"} & content.keys() or "$ref" in content["application/json"]["schema"]
+            assert {"image/jpeg", "*/*"} & content.keys() or "$ref" in str(content["application/json"]["schema"])

@@ -15,7 +15,13 @@ def printed(page, paper="A4") -> str:
     (sheet,) = PdfReader(io.BytesIO(page.pdf(format=paper))).pages
     assert page.evaluate("[...document.images].every((each) => each.naturalWidth > 0)")
     assert page.locator("main").evaluate("(main) => main.scrollHeight <= main.clientHeight")
-    return " ".join(sheet.extract_text().split())
+    picture_edges, table_top = [], []
+    text = sheet.extract_text(
+        visitor_operand_before=lambda step, _, cm, tm: step == b"Do" and picture_edges.extend([cm[5], cm[5] + cm[3]]),
+        visitor_text=lambda text, cm, tm, *_: "Review" in text and table_top.append(cm[5] + cm[3] * tm[5]),
+    )
+    assert min(picture_edges) > table_top[0]
+    return " ".join(text.split())
 
 
 def test_from_a_new_sample_to_its_printed_report(rig, page):
@@ -67,10 +73,10 @@ def test_the_fullest_report_is_one_page_and_prints_no_withheld_figure(rig, visit
     assert "\N{MULTIPLICATION SIGN}" not in text
 
 
-def test_a_sample_and_a_search_are_downloaded(rig, visit):
+def test_a_sample_a_field_and_a_search_are_downloaded(rig, visit):
     rig.sample("Müller, Probe 1", 4)
     rig.sample("HeLa", 2)
-    for path, name in [("samples/1", "Müller, Probe 1-samples.csv"), ("history?q=probe", "scopeside-samples.csv")]:
+    for path, name in [("samples/1", "Müller, Probe 1"), ("fields/1", "scopeside"), ("history?q=probe", "scopeside")]:
         page = visit(path)
         press(page, "Export…")
         page.get_by_label("Format").select_option("csv samples")
@@ -78,6 +84,6 @@ def test_a_sample_and_a_search_are_downloaded(rig, visit):
         with page.expect_download() as downloading:
             press(page, "Download")
         _, row = downloading.value.path().read_text("utf-8").splitlines()
-        assert downloading.value.suggested_filename == name
+        assert downloading.value.suggested_filename == f"{name}-samples.csv"
         assert "Müller, Probe 1;" in row
         assert ";0,75;" in row

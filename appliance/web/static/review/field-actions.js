@@ -3,6 +3,7 @@
 import { get, patch, post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { button, html } from "../shared/dom.js";
+import { openExport } from "../shared/export.js";
 import { isUsable } from "../shared/figures.js";
 import { nameOf, time } from "../shared/format.js";
 import { checkInput, selectInput, textInput } from "../shared/inputs.js";
@@ -63,10 +64,11 @@ const erase = async (result) =>
 // `sample()` gives its sample as it is shown at the moment of the click.
 export function fieldActions(editor, assay, sample) {
   const result = editor.stored;
-  if (result.signed || result.replaced) return [];
+  const exporting = isUsable(result) && button("Export…", () => openExport("This field, as reviewed.", { field: result.id }));
+  if (result.signed || result.replaced) return [exporting];
   const action = (title, open) => button(title, acting(() => open(editor.stored, assay, sample())));
   const toggle = button(result.left_out ? "Include" : "Leave out", () => editor.edit({ kind: result.left_out ? "include" : "leave_out" }));
-  return [isUsable(result) && [toggle, action("Move…", move), action("Settings…", correctSettings)], action("Delete…", erase)];
+  return [isUsable(result) && [toggle, action("Move…", move), action("Settings…", correctSettings)], exporting, action("Delete…", erase)];
 }
 
 export function neighbours(result, sample) {
