@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings
+from appliance.assays.hemocytometer.doubts import UNCLEAR, signs_in
 from appliance.assays.hemocytometer.net.detector import find_cells, typical_diameter
-from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, UNCLEAR, report
+from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import pool
@@ -18,9 +19,11 @@ def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: 
     pixels = frame.eight_bit
     # The ruling is found meanwhile, on the core that the network leaves idle between its runs.
     with ThreadPoolExecutor(1) as beside:
-        scene = beside.submit(survey, pixels)
+        surveyed = beside.submit(survey, pixels)
         found = find_cells(frame, networks[0], settings.dye)
-    return Findings(frame.width, frame.height, found.objects, scene.result().to_json() | {UNCLEAR: found.is_unclear})
+    scene = surveyed.result()
+    context = scene.to_json() | signs_in(pixels, scene, found.objects) | {UNCLEAR: found.is_unclear}
+    return Findings(frame.width, frame.height, found.objects, context)
 
 
 def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
@@ -30,7 +33,9 @@ def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: 
     classifier, network = networks
     diameter = typical_diameter(frame, network)
     cells = [] if diameter is None else find_by_sliding_window(frame, classifier, diameter)
-    return Findings(frame.width, frame.height, cells, survey(frame.eight_bit).to_json() | {ASSUMED_DIAMETER: diameter})
+    scene = survey(frame.eight_bit)
+    context = scene.to_json() | signs_in(frame.eight_bit, scene, cells) | {ASSUMED_DIAMETER: diameter}
+    return Findings(frame.width, frame.height, cells, context)
 
 
 HEMOCYTOMETER = Assay(

@@ -7,6 +7,8 @@ from appliance.assays.hemocytometer.ruling.scene import Grid
 from appliance.chambers import Chamber
 from appliance.imaging.frame import PixelSize
 
+CELL_DIAMETERS_UM = (1, 100)  # from bacteria to the chamber's own depth
+
 _SOURCES = {
     "user": "The pixel size given",
     "objective": "The objective's stored pixel size",
@@ -41,6 +43,14 @@ def calibrate(
             "There is no concentration until it is corrected: check the objective and the chamber."
         )
         return Calibration(given, match, warning, is_disputed=True)
+    if match is None and given and cell_diameter_px:
+        diameter_um = cell_diameter_px * given.um_per_px
+        if not CELL_DIAMETERS_UM[0] <= diameter_um <= CELL_DIAMETERS_UM[1]:
+            warning = (
+                f"{_SOURCES[given.source]}, {given.um_per_px:.3g} µm, would make the cells {diameter_um:.3g} µm wide. "
+                "There is no concentration until it is corrected: give the size on the slide, in µm a pixel."
+            )
+            return Calibration(given, None, warning, is_disputed=True)
     if match is None:
         return Calibration(given, warning=None if given else _no_scale(grid, verdict, chamber))
     pixel_size = given or PixelSize(match.um_per_px, "ruling")

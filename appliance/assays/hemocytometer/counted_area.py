@@ -78,10 +78,10 @@ def whole_squares(match: Match, outline: Array, border: BorderRule, cell_diamete
         is_lit = (match.grid.to_pixels(corners.reshape(-1, 2)) @ normals.T <= offsets).all(axis=1)
         chosen = np.asarray(is_lit.reshape(len(columns), 2, len(rows), 2).all(axis=(1, 3)))
         if count := int(chosen.sum()):
-            areas = np.outer(widths, heights)[chosen] / 1e6
-            each = f" of {areas[0]:g} mm²" if areas.min() == areas.max() else ""
+            areas = np.outer(widths, heights)[chosen]  # whole µm², so that their sum is exact
+            each = f" of {areas[0] / 1e6:g} mm²" if areas.min() == areas.max() else ""
             description = f"{count} square{'s' if count > 1 else ''}{each}"
-            return CountedArea(match.grid, columns, rows, chosen, border, float(areas.sum()), description)
+            return CountedArea(match.grid, columns, rows, chosen, border, float(areas.sum()) / 1e6, description)
     return None
 
 

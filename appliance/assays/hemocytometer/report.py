@@ -7,6 +7,7 @@ import numpy as np
 from appliance.assays.findings import OUTSIDE_GATE, FieldReport, Findings, FoundObject, Summary, Value
 from appliance.assays.hemocytometer.calibration import Calibration, calibrate
 from appliance.assays.hemocytometer.counted_area import CountedArea, counting_frame, whole_squares
+from appliance.assays.hemocytometer.doubts import FEWEST_TO_JUDGE_SIZE, doubt_about
 from appliance.assays.hemocytometer.narrowing import inside_gates, inside_region, outline_within
 from appliance.assays.hemocytometer.ruling.scene import Scene
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
@@ -17,8 +18,6 @@ from appliance.vision.clumps import clump_sizes
 
 # A key of the context, set by a method whose boxes are search windows: one diameter in pixels for all cells.
 ASSUMED_DIAMETER = "assumed_diameter"
-UNCLEAR = "unclear"  # a key of the context: true where the method could not decide on many cells
-FEWEST_TO_JUDGE_SIZE = 3
 USUAL_DIAMETER_UM = 10  # sets the guard margin of a field with no cells
 
 
@@ -50,9 +49,9 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
     labels = [each.label for each in objects if each.counted]
     states = {each.label for each in objects} - {"debris"}
     is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
-    is_unclear = bool(findings.context.get(UNCLEAR))
-    live, dead = (labels.count("live"), labels.count("dead")) if is_dyed and not is_unclear else (None, None)
-    is_trusted = not calibration.is_disputed and not is_unclear and in_gates is not None
+    doubt = doubt_about(findings.context, scene.grid, centres[is_cell], diameters[is_cell], um_per_px)
+    live, dead = (labels.count("live"), labels.count("dead")) if is_dyed and not doubt else (None, None)
+    is_trusted = not calibration.is_disputed and not doubt and in_gates is not None
     area_mm2 = area.area_mm2 if area and is_trusted else None
     unmeasured = "chosen part" if findings.region else "whole picture"
     summary: Summary = {
@@ -68,8 +67,8 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
         "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
     }
     warnings = _warnings(settings, calibration, area, states)
-    if is_unclear:
-        warnings.append("Many cells are too faint or blurred to be sure of, so only the count is given. Focus on them.")
+    if doubt:
+        warnings.append(doubt)
     if in_gates is None:
         warnings.append("The size gates need diameters in µm, and this field has none, so there is no concentration.")
     return FieldReport(objects, summary, calibration.pixel_size, warnings, area.guides() if area else [])

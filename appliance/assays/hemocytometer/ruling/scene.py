@@ -64,6 +64,14 @@ class Grid:
             [self.columns.bend.straightened(across, down), self.rows.bend.straightened(down, across)]
         )
 
+    def distances_to_lines(self, points: Array) -> Array:
+        """(n, 2): how far each point is from the nearest stroke of a column, and of a row."""
+        distances = []
+        for positions, family in zip(self.from_pixels(points).T, (self.columns, self.rows), strict=True):
+            strokes = [line.position + side * line.spacing for line in family.lines for side in (-1, 0, 1)]
+            distances.append(np.abs(positions[:, None] - strokes).min(axis=1, initial=np.inf))
+        return np.column_stack(distances)
+
     def to_pixels(self, positions: Array) -> Array:
         u, v = across, down = positions.T
         for _ in range(3):  # the bends are slight, so each round gains more than a digit
