@@ -1,6 +1,7 @@
 """The counting chambers: their depths and where their lines lie, in micrometres from the ruling's corner."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -118,4 +119,5 @@ def chamber_named(name: str) -> Chamber:
 
 
 def _words(name: str) -> list[str]:
-    return sorted(re.findall(r"[^\W_]+", re.sub("ü|ue", "u", name.lower())))
+    composed = unicodedata.normalize("NFC", name)  # macOS keeps an umlaut's dots apart
+    return sorted(re.findall(r"[^\W_]+", re.sub("ü|ue", "u", composed.lower())))

@@ -25,6 +25,9 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not key or not equals:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}")
+        key = key.lower().replace("-", "_")
+        if key in ("um_per_px", "method"):
+            raise UsageError(f"{key} is an option of its own: give --{key.replace('_', '-')} {value}")
         if values.setdefault(key, value) != value:
             raise UsageError(f"{key} is set twice, to {values[key]} and to {value}")
     return values

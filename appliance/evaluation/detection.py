@@ -1,4 +1,4 @@
-"""Scores of found boxes against labelled ones. docs/accuracy.md defines them."""
+"""Scores of found boxes against labelled ones. docs/command-line.md defines them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

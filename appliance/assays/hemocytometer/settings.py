@@ -79,6 +79,12 @@ class HemocytometerSettings(AssaySettings):
             )
         return value
 
+    @field_validator("border", mode="before")
+    @classmethod
+    def _sides_in_any_order(cls, value: object) -> object:
+        words = re.findall("[a-z]+", str(value).lower().replace("upper", "top").replace("lower", "bottom"))
+        return "-".join(sorted(words, key=lambda word: word in ("left", "right"))) or value
+
     @field_validator("dye", mode="before")
     @classmethod
     def _true_means_yes(cls, value: object) -> object:
@@ -91,6 +97,8 @@ def _read_dilution(typed: str) -> float:
     if thousands := re.search(r"(?<![\d.])([1-9]\d{0,2}),(\d{3})(?!\d)", text):
         whole, rest = thousands.groups()
         raise ValueError(f"{thousands[0]} could mean {whole}{rest} or {whole}.{rest}; write it without the comma")
+    if thousands := re.search(r"(?<![\d.])([1-9]\d{0,2})\.000(?!\d)", text):
+        raise ValueError(f"{thousands[0]} could mean {thousands[1]}000 or {thousands[1]}; write it without the point")
     text = text.replace(",", ".")
     if parts := re.fullmatch(rf"{_NUMBER}\s*(\+|:|/|in)\s*{_NUMBER}", text):
         sample, sign, other = float(parts[1]), parts[2], float(parts[3])

@@ -21,6 +21,7 @@ def test_a_dilution_is_read_as_people_write_it(typed, dilution):
         ("1:10", "give 11 for .* or 10 for"),
         ("0,5", "if the sample is 0.5 of the mixture, give 2"),
         ("1,000", "1000 or 1.000"),
+        ("1.000", "1000 or 1;"),
         ("0+5", "cannot be 0"),
         ("half", "final volume over sample volume"),
         (True, "final volume over sample volume"),
@@ -40,6 +41,15 @@ def test_any_typing_gives_a_dilution_of_at_least_one_or_a_message(typed):
     except UsageError:
         return
     assert dilution is None or dilution >= 1
+
+
+@pytest.mark.parametrize("typed", ["Bottom-Left", "bottom_left", "left bottom", "lower-left"])
+def test_a_border_rule_is_read_in_any_spelling(typed):
+    assert HEMOCYTOMETER.parse_settings({"border": typed}).border == "bottom-left"
+
+
+def test_an_umlaut_may_come_in_two_parts():
+    assert HEMOCYTOMETER.parse_settings({"chamber": "Bu\N{COMBINING DIAERESIS}rker"}).chamber == "buerker"
 
 
 def test_an_unknown_chamber_is_refused_with_the_choices():
