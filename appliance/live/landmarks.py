@@ -128,9 +128,17 @@ def _log_odds(new: Landmarks, old: Landmarks, offset: Array, tolerance: float) -
 
 
 def _pairs(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
-    """The indices of the points of `one` that have a point of `other` near, and of those points."""
-    from scipy.spatial import KDTree  # slow to import, and not needed until a second field
+    """The indices of the points of `one` that have a point of `other` near, and of the nearest such point.
 
-    distances, nearest = KDTree(other).query(one, distance_upper_bound=tolerance)
-    found = np.flatnonzero(np.isfinite(distances))
-    return found, nearest[found]
+    A sweep along x: SciPy's KDTree would cost the daemon 25 MB to import.
+    """
+    by_x = np.argsort(other[:, 0])
+    first, end = (np.searchsorted(other[by_x, 0], one[:, 0] + reach) for reach in (-tolerance, tolerance))
+    counts = end - first
+    in_one = np.repeat(np.arange(len(one)), counts)
+    in_other = by_x[np.arange(len(in_one)) + np.repeat(end - np.cumsum(counts), counts)]
+    distances = np.hypot(*(one[in_one] - other[in_other]).T)
+    near = np.flatnonzero(distances < tolerance)
+    near = near[np.argsort(distances[near])]
+    found, nearest = np.unique(in_one[near], return_index=True)
+    return found, in_other[near[nearest]]

@@ -123,7 +123,7 @@ def _memory(daemon: Daemon, seconds: float) -> list[Figure]:
         captured += len(sample["fields"])
         daemon.api.post(f"{path}/delete", json={"revision": sample["revision"]})
     _, early, _, late = map(mean, np.array_split(readings, 4))
-    note = f"resident, all processes; {seconds / 60:g} minutes, {captured} fields captured"
+    note = f"the sum of each process's resident set; {seconds / 60:g} min, {captured} fields captured"
     return [
         Figure("most memory", max(readings), MEGABYTES, at_most=400, note=note),
         Figure(

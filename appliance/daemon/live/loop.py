@@ -19,12 +19,13 @@ from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
 from appliance.pipeline import Page, Result
 from appliance.sources.camera import CameraFrame
+from appliance.sources.camera.heap import give_frames_back
 from appliance.store.database import STORAGE_ERRORS
 
 IN_FLIGHT = 2  # frames; an analysis alone does not fill two cores, and more would only wait
 POLL_S = 0.2
 FOLLOW_S = 0.07  # between frames; enough to follow a stage
-MOST_WAITING = 4  # frames
+MOST_WAITING = 3  # frames
 FLAT_MARK = "-flat"  # a frame's name, which ends that of its stored file
 SETTLE_S = 1.0  # how long a capture by hand waits for the stage to rest; cells that swim never let it
 CAPTURE_WAIT_S = 20.0
@@ -78,6 +79,7 @@ class LiveLoop:
         self._threads = [Thread(target=self._feed, name="live feed"), Thread(target=self._count, name="live count")]
 
     def start(self) -> None:
+        give_frames_back()
         for thread in self._threads:
             thread.start()
 
