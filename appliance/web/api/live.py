@@ -102,6 +102,7 @@ def forget_flat_field(station: TheStation, live: TheLoop) -> LiveState:
 
 
 @router.post("/stage")
-def move_stage(live: TheLoop, body: StageCommand) -> None:
-    """For the simulator alone."""
+def move_stage(station: TheStation, live: TheLoop, body: StageCommand) -> LiveState:
+    """For the simulator alone. The status shows how far the stage has come."""
     live.setup.camera.command(body)
+    return state(station, live)

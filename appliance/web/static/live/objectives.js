@@ -46,6 +46,7 @@ export async function openObjectives({ canMeasure }) {
     toast(`Saved ${objectiveInWords(saved)}. Choose it when you start a sample.`);
   }
 
+  inputs.name.control.autofocus = true; // or Enter would forget the first in the list
   way.control.onchange = showWay;
   showWay();
   const layout = [objectives.length && html("ul", { class: "saved" }, objectives.map(savedRow)), inputs.name.element, way.element, holder];
