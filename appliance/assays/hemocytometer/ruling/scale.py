@@ -25,6 +25,7 @@ from appliance.assays.hemocytometer.ruling.match import (
     marks_of,
     readings_of,
 )
+from appliance.assays.hemocytometer.ruling.patterns import UNIT_UM
 from appliance.assays.hemocytometer.ruling.scene import Grid
 from appliance.chambers import Chamber
 
@@ -134,10 +135,13 @@ def _is_beyond_chance(match: Match, reading: Reading) -> bool:
     is_small = 50 / match.um_per_px < SMALL_PITCH * match.grid.grain
     if is_small and max(spans) * match.um_per_px < 350:
         return False
+    fits = match.columns, match.rows
     if is_bold(match.grid):
+        # A few lines prove a scale only if all fit: a wide triple at the edge also mimics three lines of 50 µm.
+        if found < ENOUGH_FAINT_LINES and sum(fit.unexplained + fit.missing for fit in fits) >= 1:
+            return False
         return found >= ENOUGH_LINES + 1 or reading.triple_spacing is not None
     # Far out of focus only a Neubauer's triples show, 200 and 1000 µm apart, and they mimic 50 and 250.
-    fits = match.columns, match.rows
     has_triple = any(each.mark.triple_evidence != PLAIN for fit in fits for each in fit.strokes)
     has_group = any(after - before in (25, 200) for fit in fits for before, after in pairwise(fit.places_um))
     return found >= (ENOUGH_FAINT_LINES if has_triple or has_group else MANY_LINES)
@@ -184,6 +188,9 @@ def _read_plain(
     possible = tuple(scale for scale in scales if sizes.doubt(scale) < least + MARGIN)
     is_sure = len(lines) >= ENOUGH_FAINT_LINES or (is_bold(grid) and pitch > 4 * THINNEST_PITCH * sizes.line_width)
     if named and is_sure and len(possible) == 1 and least < MARGIN and (match := match_at(possible[0], named)):
+        # Three lines may be a wide triple, 25 µm apart and not 50.
+        if UNIT_UM in pitches_um and all(len(fit.strokes) <= 3 for fit in (match.columns, match.rows)):
+            return Verdict()
         return Verdict(match, contradicts_given=given is not None)
     is_ruling = len(grid.columns.lines) >= 2 and len(grid.rows.lines) >= 2
     return Verdict(None, possible if len(possible) > 1 else tuple(scales), pitch, given is not None and is_ruling)

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.assays.hemocytometer.ruling.scale import read_scale
+from appliance.assays.hemocytometer.ruling.scene import Bend, Family, Grid, Line
 from appliance.chambers import CHAMBERS
 from appliance.evaluation.dataset import read_dataset
 from appliance.simulation.ruling import BRIGHT, DARK, ETCHED
@@ -56,7 +58,7 @@ def test_a_scale_is_right_or_withheld_whatever_the_view_and_the_chamber_named(se
 
 
 def test_a_ruling_that_fills_a_corner_of_a_low_power_picture_is_found():
-    result = reported(simulated(View((-100, 100), 3.0, 2, 1024, 768), cells_per_ml=1e6))
+    result = reported(simulated(View((-100, 100), 3.0, 2, 1024, 768), cells_per_ml=1e6, diameter_um=20))
     assert result.pixel_size.um_per_px == pytest.approx(3.0, rel=0.005)
     assert result.summary["area_mm2"] == 1
 
@@ -160,3 +162,23 @@ def test_real_rulings_give_their_pixel_size(shared_data, name, share):
 @pytest.mark.parametrize("name", ["trypan-mixed", "yeast-phone", "square-phone"])
 def test_real_pictures_with_no_usable_ruling_give_no_pixel_size(shared_data, name):
     assert {found for found, _ in scales_in(shared_data / f"hemocytometer-{name}")} == {None}
+
+
+@pytest.mark.parametrize(
+    ("chamber", "columns", "rows", "width"),
+    [
+        ("improved-neubauer", (-80, -70, -60, -20, 30, 80), (), 2.2),
+        ("thoma", (-53, -3, 22, 47), (-35, -10, 15), 3.2),
+        ("neubauer", (-146, 104, 129, 154), (-117,), 1.7),
+    ],
+)
+def test_the_strokes_of_a_wide_triple_are_not_taken_for_lines_of_50_um(chamber, columns, rows, width):
+    """The lines are given in µm, four pixels to one."""
+
+    def family(angle, places):
+        reach = 4 * max(map(abs, places), default=60) + 25
+        return Family(angle, Bend(), (-reach, reach), [Line(4 * at, 4 * width, 200 * width) for at in places])
+
+    grid = Grid((0, 0), family(0, columns), family(np.pi / 2, rows), 1)
+    match = read_scale(grid, CHAMBERS[chamber], None, 4 * 13 if chamber == "neubauer" else 4 * 6).match
+    assert match is None or match.um_per_px == pytest.approx(0.25, rel=0.05)
