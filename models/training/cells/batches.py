@@ -8,14 +8,14 @@ from numpy.random import Generator
 
 from appliance.imaging.frame import Array
 from appliance.vision.network import Network
-from models.training.cells.composed import CutOut, cut_outs, drawn_scene, noise_scene, pasted_scene
+from models.training.cells.composed import CutOut, cut_outs, drawn_scene, empty_ruling_scene, noise_scene, pasted_scene
 from models.training.cells.crops import training_crop
 from models.training.cells.mining import label_clumps, mistakes, model_labelled_scenes
 from models.training.cells.real import SETS, real_scenes
 from models.training.cells.scene import Scene
 
 BATCH = 24
-_COMPOSED_SHARE, _MODEL_LABELLED_SHARE = 0.28, 0.05
+_COMPOSED_SHARE, _MODEL_LABELLED_SHARE = 0.32, 0.05
 _MISTAKE_SHARE = 0.4  # of the real crops
 _POOL, _STEPS_A_NEW_SCENE = 300, 4
 _STEPS_A_SEARCH = 1000
@@ -73,7 +73,9 @@ class Batches:
         chance = rng.random()
         if chance < 0.03:
             return noise_scene(rng)
-        if chance < 0.5:
+        if chance < 0.19:
+            return empty_ruling_scene(rng)
+        if chance < 0.6:
             return drawn_scene(rng, self._backgrounds)
         lots = self._lots[rng.choice(len(SETS), p=self._shares)]
         return pasted_scene(rng, self._backgrounds, lots[rng.integers(len(lots))])

@@ -10,12 +10,16 @@ from numpy.random import Generator
 from appliance.imaging.frame import Array
 
 
-def add_ruling(canvas: Array, cell: float, rng: Generator) -> None:
+def add_ruling(canvas: Array, cell: float, rng: Generator, any_scale: bool = False) -> None:
     """Any pitch, width and polarity, far beyond the real chambers', so that no ruling is ever taken for cells."""
     side = canvas.shape[0]
-    pitch, width = cell * np.exp(rng.uniform(np.log(1.8), np.log(12))), cell * np.exp(rng.uniform(-2.8, -0.7))
-    width = min(width, pitch / 10)
-    gap, every, softness = width * rng.uniform(1.5, 3), rng.integers(2, 6), rng.uniform(0.5, 1.3)
+    if any_scale:  # an empty field is searched at every scale, and at one its squares or crossings have a cell's size
+        pitch = cell * np.exp(rng.uniform(np.log(0.6), np.log(14)))
+        width = min(pitch * rng.uniform(0.03, 0.15), 1.3 * cell)
+    else:
+        pitch = cell * np.exp(rng.uniform(np.log(1.8), np.log(12)))
+        width = min(cell * np.exp(rng.uniform(-2.8, -0.7)), pitch / 10)
+    gap, every, softness = min(width * rng.uniform(1.3, 4), pitch / 3.5), rng.integers(2, 6), rng.uniform(0.5, 1.3)
     steps = np.arange(4 * side, dtype=np.float32) / 2
     y, x = np.mgrid[:side, :side].astype(np.float32) - side / 2
     turn, outlined = rng.uniform(0, np.pi) * (rng.random() < 0.6), rng.random() < 0.25

@@ -72,6 +72,14 @@ def pasted_scene(rng: Generator, backgrounds: list[Scene], stock: list[CutOut]) 
     return _finish(rng, canvas, np.concatenate([present, cells]), typical)
 
 
+def empty_ruling_scene(rng: Generator) -> Scene:
+    canvas = np.ones((SIDE, SIDE, 3), np.float32)
+    clutter.add_ruling(canvas, 14, rng, any_scale=True)
+    canvas = cv2.GaussianBlur(canvas, (0, 0), rng.uniform(0.3, 2))
+    canvas /= np.median(canvas) ** rng.uniform(0, 1)  # dense lines shift what is taken for background
+    return Scene((canvas * BACKGROUND).clip(0, 255).astype(np.uint8), np.zeros((0, 5)), 14.0, debris=np.zeros((0, 3)))
+
+
 def noise_scene(rng: Generator) -> Scene:
     """A camera that sees nothing."""
     grains = int(SIDE / rng.uniform(1, 3))

@@ -137,6 +137,9 @@ def _degrade(image: Array, rng: Generator) -> Array:
         contrast = cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.4, 1.1))
     elif chance < 0.28:
         contrast += rng.uniform(0.3, 1.2) * (contrast - cv2.GaussianBlur(contrast, (0, 0), rng.uniform(0.8, 2)))
+    elif chance < 0.36:  # cells of five to eight pixels, which the product enlarges
+        coarse = cv2.resize(contrast, (int(SIDE * rng.uniform(0.45, 0.75)),) * 2, interpolation=cv2.INTER_AREA)
+        contrast = cv2.resize(coarse, (SIDE, SIDE))
     if rng.random() < 0.45:
         top, left = rng.integers(3 * SIDE, size=2)
         noise = _NOISE[top : top + SIDE, left : left + SIDE, : 1 if not saturation or rng.random() < 0.5 else 3]

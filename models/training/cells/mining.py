@@ -9,8 +9,8 @@ from appliance.assays.hemocytometer.net.maps import CELL, WORKING_DIAMETER, Spot
 from appliance.assays.hemocytometer.net.scale import best_view
 from appliance.evaluation.dataset import read_dataset
 from appliance.imaging.frame import Array, Frame
+from appliance.imaging.thumbnail import shrink
 from appliance.vision.clumps import clump_sizes
-from appliance.vision.flatten import shrink
 from appliance.vision.network import Network
 from models.training.cells.real import discs, lures, read_rgb
 from models.training.cells.scene import DIAMETER, UNKNOWN, Scene
