@@ -7,6 +7,7 @@ import cv2
 from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
 from appliance.imaging.reading import open_image
+from appliance.imaging.thumbnail import shrink
 
 THUMBNAIL_SIDE_PX = 128
 PICTURE_SIDE_PX = 2560
@@ -17,7 +18,7 @@ def as_jpeg(frame: Frame, longest_side_px: int) -> bytes:
     scale = longest_side_px / max(frame.width, frame.height)
     if scale < 1:
         size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
-        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+        pixels = shrink(pixels, size)
     if pixels.ndim == 3:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()

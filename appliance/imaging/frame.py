@@ -1,5 +1,6 @@
 """One picture in memory, and what is known of its scale."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -19,10 +20,15 @@ class PixelSize:
 
 @dataclass(frozen=True)
 class Frame:
-    """`pixels` is (height, width) grey or (height, width, 3) RGB, in the file's own sample type."""
+    """`pixels` is (height, width) grey or (height, width, 3) RGB, in the file's own sample type.
+
+    In a stream, `earlier` is the context found in the frame before. A method may start its search from that, so such
+    a result is for showing only: one that is kept must follow from the pixels alone.
+    """
 
     pixels: Array
     pixel_size: PixelSize | None = None
+    earlier: Mapping[str, Any] | None = None
 
     @property
     def height(self) -> int:
@@ -43,4 +49,5 @@ class Frame:
         # A percentile, so that hot pixels do not darken the rest; the headroom keeps highlights.
         white = min(float(values.max()), 1.3 * float(np.percentile(sample, 99.9))) or float(values.max())
         gain = 255 / (white - black) if white > black else 0.0
-        return cv2.convertScaleAbs(np.maximum(values - black, 0), alpha=gain)
+        eight_bit: Array = cv2.convertScaleAbs(np.maximum(values - black, 0), alpha=gain)
+        return eight_bit

@@ -1,9 +1,17 @@
-"""A small grey copy of a frame, for measures that must keep up with a camera."""
+"""Small copies of a picture, made quickly enough to keep up with a camera."""
 
 import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+
+
+def shrink(image: Array, size: tuple[int, int]) -> Array:
+    """Resize to (width, height). Halving, then one bilinear step, is several times faster than area averaging."""
+    while image.shape[1] >= 1.7 * size[0] and image.shape[0] >= 1.7 * size[1]:
+        # At exactly a half, bilinear sampling is the mean of four pixels.
+        image = cv2.resize(image, ((image.shape[1] + 1) // 2, (image.shape[0] + 1) // 2))
+    return image if image.shape[1::-1] == size else cv2.resize(image, size)
 
 
 def halved_grey(pixels: Array, longest: int) -> tuple[Array, int]:

@@ -17,6 +17,7 @@ from appliance.pipeline import Result
 State = Literal["new", "counted", "unsure", "moving", "blurred", "blank", "badly-lit", "unusable"]
 
 STILL_S = 0.4
+FOCUS_EVERY_S = 0.15  # while the picture hardly changes; measuring it is the dearest part of watching
 LONGEST_GAP_S = 1.5  # between frames; after a longer one the stage could be anywhere
 # The most blur that counts as sharp. Real pictures in focus mostly measure 0.06 to 0.18 of a cell's diameter, and
 # the count falls off beyond 0.2.
@@ -67,7 +68,7 @@ class FieldWatch:
         self._map = SlideMap()
         self._sight: Sight | None = None
         self._novelty: Novelty | None = None  # known until the picture or the sample changes
-        self._seen_s = self._changed_s = -np.inf
+        self._seen_s = self._changed_s = self._focused_s = -np.inf
         self._steady_blur: float | None = None
         self._least_blur = np.inf
         self._accepted_blur = 0.0
@@ -90,7 +91,11 @@ class FieldWatch:
             self._strayed = self._strayed + (np.inf if shift is None else shift)
         if is_sweeping := np.abs(self._strayed).max() > NEW_SPOT * frame.width:
             self._strayed, self._least_blur = np.zeros(2), np.inf
-        blur = None if is_sweeping and shift is not None else blur_px(frame.eight_bit)
+        if self._sight and not step.has_changed and captured_s - self._focused_s < FOCUS_EVERY_S:
+            blur = self._sight.blur_px
+        else:
+            blur = None if is_sweeping and shift is not None else blur_px(frame.eight_bit)
+            self._focused_s = captured_s
         if step.has_changed or not _is_alike(blur, self._steady_blur):
             self._changed_s, self._steady_blur, self._novelty = captured_s, blur, None
         self._least_blur = min(self._least_blur, blur or np.inf)

@@ -9,6 +9,7 @@ from threading import Event
 from typing import Literal, NamedTuple, Protocol, Self
 
 SourceKind = Literal["camera", "folder", "simulator", "upload"]
+LIVE_SOURCES: tuple[SourceKind, ...] = ("camera", "simulator")
 Side = Literal[1, 2]
 
 

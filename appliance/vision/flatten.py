@@ -4,19 +4,12 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.imaging.thumbnail import shrink
 
 BACKGROUND = 128  # the level of the background in a flattened picture
 
 # Steep near the background, so that faint cells and black ones are of like size to a network.
 _CONTRAST = np.arcsinh((np.arange(256, dtype=np.float32) - BACKGROUND) / 12)
-
-
-def shrink(image: Array, size: tuple[int, int]) -> Array:
-    """Resize to (width, height). Halving, then one bilinear step, is several times faster than area averaging."""
-    while image.shape[1] >= 1.7 * size[0] and image.shape[0] >= 1.7 * size[1]:
-        # At exactly a half, bilinear sampling is the mean of four pixels.
-        image = cv2.resize(image, ((image.shape[1] + 1) // 2, (image.shape[0] + 1) // 2))
-    return image if image.shape[1::-1] == size else cv2.resize(image, size)
 
 
 class Background:

@@ -14,15 +14,17 @@ from appliance.assays.hemocytometer.summary import pool
 from appliance.imaging.frame import Frame
 from appliance.vision.network import Network
 
+_ZOOM = "zoom"  # a key of the context: where the network's search for the cells' size ended
+
 
 def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
     pixels = frame.eight_bit
     # The ruling is found meanwhile, on the core that the network leaves idle between its runs.
     with ThreadPoolExecutor(1) as beside:
         surveyed = beside.submit(survey, pixels)
-        found = find_cells(frame, networks[0], settings.dye)
+        found = find_cells(frame, networks[0], settings.dye, (frame.earlier or {}).get(_ZOOM))
     scene = surveyed.result()
-    context = scene.to_json() | signs_in(pixels, scene, found.objects) | {UNCLEAR: found.is_unclear}
+    context = scene.to_json() | signs_in(pixels, scene, found.objects) | {UNCLEAR: found.is_unclear, _ZOOM: found.zoom}
     return Findings(frame.width, frame.height, found.objects, context)
 
 

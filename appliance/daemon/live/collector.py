@@ -16,9 +16,11 @@ from appliance.live.scale import owes_scale_to_few_cells
 from appliance.live.slide_map import SlideMap
 from appliance.pipeline import Result
 from appliance.sources.arrival import Arrival
+from appliance.store.samples import Sample
 
 _HELD = {
     "no sample": "Start a sample, and fields are counted as you move.",
+    "of files": "This sample is counted from files. To count from the camera too, capture a field yourself.",
     "by hand": "A new field. Capture it to count it.",
     "precise": "Precise enough, so no more fields are taken.",
     "seen before": "This field was in view for the last sample or side. Move on, or capture it yourself.",
@@ -64,23 +66,34 @@ class Collector:
             self._just_taken = None
         elif target.sample and verdict.state in ("new", "counted"):
             self._last_seen = result
+        if verdict.state == "unusable" and result.warnings:
+            return Outcome("unusable", " ".join(result.warnings))  # the cause need not be the first
         if not verdict.take:
             is_that_one = verdict.state == "counted" and not by_hand
             return (is_that_one and self._just_taken) or Outcome(verdict.state, verdict.message)
         if not by_hand and (reason := self._reason_to_hold(target, result)):
             return Outcome("held", _HELD[reason])
-        result_id = self._store(target, frame, result)
-        if target.sample is None:
+        if frame.earlier:
+            alone = replace(frame, earlier=None)
+            return self.decide(target, alone, sight, target.analyser.analyse(alone, result.image), by_hand=by_hand)
+        sample = target.sample or target.of_files
+        result_id = self._store(sample, frame, result)
+        if sample is None:
             return Outcome("taken", "Captured, in no sample.", result_id)
         self.watch.add(result_id, result, by_hand=by_hand)
         self._before.restore({})
-        self._just_taken = Outcome("taken", "Counted. Move on to the next field.", result_id)
+        sampling = target.analyser.assay.sampling
+        if sampling and not result.summary[sampling.extent]:
+            message = " ".join(["Captured, but it adds nothing to the concentration.", *result.warnings])
+        else:
+            message = "Counted. Move on to the next field."
+        self._just_taken = Outcome("taken", message, result_id)
         return self._just_taken
 
     def _reason_to_hold(self, target: Target, result: Result) -> str | None:
         settings, sampling = self._setup.settings, target.analyser.assay.sampling
         if target.sample is None:
-            return "no sample"
+            return "of files" if target.of_files else "no sample"
         # Or the next slide, put on before this sample is finished, would be counted into it.
         advice = advice_for(target.sample, self._bench, settings.precision)
         if advice and advice.is_precise and len(target.taken) >= target.on_other_side:
@@ -92,9 +105,9 @@ class Collector:
             return "seen before"
         return "no scale" if sampling and owes_scale_to_few_cells(result, target.analyser, sampling.extent) else None
 
-    def _store(self, target: Target, frame: Frame, result: Result) -> int:
+    def _store(self, sample: Sample | None, frame: Frame, result: Result) -> int:
         is_simulated = self._setup.camera.spec.kind == "simulator"
         name = f"{'simulated' if is_simulated else 'camera'}-{datetime.now():%Y%m%d-%H%M%S}{result.image}.png"
         arrival = Arrival("simulator" if is_simulated else "camera", name, lambda: as_png(frame))
-        destination = Destination(target.sample.id, target.sample.side) if target.sample else Destination(None)
+        destination = Destination(sample.id, sample.side) if sample else Destination(None)
         return self._intake.keep(arrival, frame, replace(result, image=name), destination)

@@ -4,9 +4,10 @@ import logging
 import time
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Semaphore, Thread
+from typing import Any
 
 from appliance.daemon.live.collector import Collector, Outcome
 from appliance.daemon.live.fillings import Fillings
@@ -19,7 +20,7 @@ from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
 from appliance.pipeline import Page, Result
 from appliance.sources.camera import CameraFrame
-from appliance.sources.camera.heap import give_frames_back
+from appliance.sources.camera.heap import reuse_frame_memory
 from appliance.store.database import STORAGE_ERRORS
 
 IN_FLIGHT = 2  # frames; an analysis alone does not fill two cores, and more would only wait
@@ -72,6 +73,7 @@ class LiveLoop:
         self._always_analyse = always_analyse
         self._target = targets.read()
         self._press: _Press | None = None
+        self._last_context: dict[str, Any] | None = None
         self._pressing = Lock()
         self._room = Semaphore(IN_FLIGHT)
         self._jobs = SimpleQueue[_Job]()
@@ -79,7 +81,7 @@ class LiveLoop:
         self._threads = [Thread(target=self._feed, name="live feed"), Thread(target=self._count, name="live count")]
 
     def start(self) -> None:
-        give_frames_back()
+        reuse_frame_memory()
         for thread in self._threads:
             thread.start()
 
@@ -127,7 +129,10 @@ class LiveLoop:
             page = Page(FLAT_MARK, flat_field.correct(shot.frame)) if flat_field else Page("", shot.frame)
         except RefusalError as refusal:
             page = Page("", refusal)
-        frame = page.frame if isinstance(page.frame, Frame) else shot.frame
+        frame = shot.frame
+        if isinstance(page.frame, Frame):
+            frame = replace(page.frame, earlier=self._last_context)
+            page = replace(page, frame=frame)
         return _Job(shot, frame, target, analysis.submit(target.analyser.analyse_page, page) if analysis else None)
 
     def _count(self) -> None:
@@ -162,6 +167,7 @@ class LiveLoop:
             return
         result = job.result.result()
         self.analysed += 1
+        self._last_context = result.findings.context if result.findings else None
         self._target = self._targets.read()
         if job.target is self._target:  # else it was analysed for another sample, or under other settings
             outcome = self._decide(job, sight, result)

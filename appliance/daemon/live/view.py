@@ -11,7 +11,7 @@ from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
 from appliance.pipeline import Result
 
-SIDE_PX = 1600
+SIDE_PX = 1024  # more would cost the box and the browser frames
 WATCHED_S = 2.0  # after a viewer last asked
 STALE_S = 1.0
 

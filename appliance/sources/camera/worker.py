@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 from appliance.sources.camera.driver import BadFrameError, CameraError, Driver, Shot
-from appliance.sources.camera.heap import give_frames_back
+from appliance.sources.camera.heap import reuse_frame_memory
 from appliance.sources.camera.messages import Message, Opening, Picture, Trouble
 from appliance.sources.camera.settings import BaslerSettings
 from appliance.sources.camera.spec import CameraSpec
@@ -40,7 +40,7 @@ def run_camera(spec: CameraSpec, settings: BaslerSettings, link: Connection, pix
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     cv2.setNumThreads(1)
-    give_frames_back()
+    reuse_frame_memory()
     _Worker(link, pixels).run(lambda: _open(spec, settings))
 
 

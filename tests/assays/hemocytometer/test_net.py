@@ -13,6 +13,7 @@ from appliance.simulation.view import View
 from appliance.vision.network import shipped_network
 
 VIEW = View(width=800, height=600, rotation_deg=7)
+BENCH = {"chamber": "improved-neubauer", "dilution": 2}
 
 
 def objects_in(pixels, dye="auto"):
@@ -118,10 +119,29 @@ def test_real_cells_are_found(shared_data, name, least):
 def test_a_field_of_smudged_cells_gives_a_count_but_no_concentration(shared_data):
     def analysed(name):
         path = shared_data / "hemocytometer-unlabelled" / "images" / name
-        return appliance.analyse("hemocytometer", path, chamber="improved-neubauer", dilution=2)
+        return appliance.analyse("hemocytometer", path, **BENCH)
 
     smudged, clear = analysed("sim-1029-163.jpg"), analysed("sim-1011-002.jpg")
     assert smudged.summary["count"] > 0
     assert smudged.summary["cells_per_ml"] is None
     assert "too faint or blurred" in smudged.warnings[0]
     assert clear.summary["cells_per_ml"] > 0
+
+
+@pytest.mark.parametrize("wrong_by", [1, 0.3, 2.5])
+def test_a_zoom_from_the_frame_before_does_not_change_the_count(wrong_by):
+    frame = Frame(SimulatedChamber(seed=9, cells_per_ml=4e6).render(VIEW))
+    alone = find_cells(frame, shipped_network("hemocytometer-net"), "auto")
+    helped = find_cells(frame, shipped_network("hemocytometer-net"), "auto", alone.zoom * wrong_by)
+    assert helped.objects == alone.objects
+
+
+def test_a_field_far_out_of_focus_gives_no_wrong_concentration():
+    chamber = SimulatedChamber(seed=10, cells_per_ml=4e6)
+    results = [
+        appliance.analyse("hemocytometer", chamber.render(View(defocus_um=defocus)), um_per_px=1, **BENCH)
+        for defocus in (0, 20, 35, 50)
+    ]
+    sharp, *blurred = (result.summary["cells_per_ml"] for result in results)
+    assert sharp == pytest.approx(4e6, rel=0.2)
+    assert all(each is None or each == pytest.approx(sharp, rel=0.1) for each in blurred), blurred

@@ -9,6 +9,7 @@ from appliance.assays.findings import FoundObject
 from appliance.assays.hemocytometer.net.dye import shows_dye
 from appliance.assays.hemocytometer.net.maps import CELL, Spots, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
+from appliance.imaging.focus import blur_px
 from appliance.imaging.frame import Frame
 from appliance.vision.clumps import clump_roots
 from appliance.vision.network import Network
@@ -21,6 +22,7 @@ LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
 # A clear field has a few dozen faint peaks at most, and its cells score 0.75 to 0.95.
 _MANY_FAINT, _FAINT_SHARE, _CLEAR_SCORE = 60, 0.3, 0.75
+_MOST_BLUR = 0.25  # of a cell's diameter
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,13 @@ class Detection:
 
     objects: list[FoundObject]
     is_unclear: bool
+    zoom: float | None  # at which cells were surely seen
 
 
-def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]) -> Detection:
-    view = best_view(frame, network)
+def find_cells(
+    frame: Frame, network: Network, dye: Literal["auto", "yes", "no"], likely_zoom: float | None = None
+) -> Detection:
+    view = best_view(frame, network, likely_zoom)
     spots = _accepted(view.spots)
     spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
     dyed = shows_dye(view, spots[~spots.is_debris]) if dye == "auto" else dye == "yes"
@@ -47,7 +52,9 @@ def find_cells(frame: Frame, network: Network, dye: Literal["auto", "yes", "no"]
         FoundObject(number, x, y, diameter, diameter, label, score, counted=label != "debris")
         for number, ((x, y), diameter, label, score) in enumerate(rows, start=1)
     ]
-    return Detection(objects, _is_unclear(view.spots, spots[~spots.is_debris]))
+    return Detection(
+        objects, _is_unclear(frame, view.spots, spots[~spots.is_debris]), view.zoom if view.surely_shows_cells else None
+    )
 
 
 def typical_diameter(frame: Frame, network: Network) -> float | None:
@@ -67,8 +74,10 @@ def _accepted(spots: Spots) -> Spots:
     return without_doubles(cells[(cells.scores >= least) | in_clump] + spots[sure_debris])
 
 
-def _is_unclear(spots: Spots, cells: Spots) -> bool:
-    faint = np.count_nonzero((spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)) - len(cells)
-    if faint < max(_MANY_FAINT, _FAINT_SHARE * len(cells)):
+def _is_unclear(frame: Frame, spots: Spots, cells: Spots) -> bool:
+    if len(cells) and np.median(cells.scores) >= _CLEAR_SCORE:
         return False
-    return len(cells) == 0 or bool(np.median(cells.scores) < _CLEAR_SCORE)
+    faint = np.count_nonzero((spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)) - len(cells)
+    if faint >= max(_MANY_FAINT, _FAINT_SHARE * len(cells)):
+        return True
+    return len(cells) >= 3 and (blur_px(frame.eight_bit) or 0) > _MOST_BLUR * float(np.median(cells.diameters))

@@ -7,7 +7,8 @@ import numpy as np
 from appliance.assays.hemocytometer.net.maps import ANY_CELL, CELL, WORKING_DIAMETER, Spots, find_spots
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
-from appliance.vision.flatten import Background, shrink
+from appliance.imaging.thumbnail import shrink
+from appliance.vision.flatten import Background
 from appliance.vision.network import Network
 
 _GLANCE_PIXELS = 130_000  # at this size, cells from a hundredth to a tenth of the field's width show
@@ -46,8 +47,8 @@ class View:
         return bool(sureness >= 1 or np.count_nonzero(scores > 0.5) >= _CROWD)
 
 
-def best_view(frame: Frame, network: Network) -> View:
-    """The view in which typical cells have the network's working diameter."""
+def best_view(frame: Frame, network: Network, likely_zoom: float | None = None) -> View:
+    """The view in which typical cells have the network's working diameter. A right `likely_zoom` spares the search."""
     pixels = frame.width * frame.height
     largest = min(_LARGEST_ZOOM, (_MOST_PIXELS / pixels) ** 0.5)
 
@@ -63,6 +64,10 @@ def best_view(frame: Frame, network: Network) -> View:
     zoom = min((_GLANCE_PIXELS / pixels) ** 0.5, 0.7)
     glance = resized(zoom)
     background = Background(glance if pixels > _GLANCE_PIXELS * 2 else frame.eight_bit, lit_field(frame.eight_bit))
+    if likely_zoom:
+        view = look(likely_zoom, resized(likely_zoom))
+        if view.surely_shows_cells and _is_close(WORKING_DIAMETER / (view.typical_diameter() or np.inf), likely_zoom):
+            return view
     view = first = look(zoom, glance)
     while view.typical_diameter() is None and view.zoom < 0.6 * min(largest, 1):
         zoom = min(view.zoom * _CLOSER, largest, 1)
@@ -75,8 +80,12 @@ def best_view(frame: Frame, network: Network) -> View:
         if diameter * view.zoom < _BARELY_RESOLVED:
             diameter /= _BLUR_ENLARGES
         zoom = min(WORKING_DIAMETER / diameter, largest)
-        if 1 / _CLOSE_ENOUGH < zoom / view.zoom < _CLOSE_ENOUGH:
+        if _is_close(zoom, view.zoom):
             break
         view = look(zoom, resized(zoom))
     # Magnified far enough, the dirt of an empty field looks a little like cells.
     return first if view.zoom > _MUCH_MAGNIFIED * first.zoom and not view.surely_shows_cells else view
+
+
+def _is_close(zoom: float, other: float) -> bool:
+    return 1 / _CLOSE_ENOUGH < zoom / other < _CLOSE_ENOUGH

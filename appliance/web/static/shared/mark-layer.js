@@ -1,7 +1,7 @@
 // A field's marks, painted once on a sheet somewhat larger than the view, so that panning only shifts the sheet.
 
 import { html } from "./dom.js";
-import { guideStyle, PICKED, REMOVED, stamp, stroke, styleOf } from "./marks.js";
+import { contextOf, guideStyle, PICKED, REMOVED, stamp, stroke, styleOf } from "./marks.js";
 
 const MARK_SIZE = 1.3; // of an object's: the mark goes round it, not over its edge
 const MARGIN_PX = 200;
@@ -41,13 +41,13 @@ export class MarkLayer {
     if (this.#view?.scale !== view.scale || !covers("x", width, this.#sheet.width) || !covers("y", height, this.#sheet.height)) {
       this.#view = { scale: view.scale, x: view.x + MARGIN_PX, y: view.y + MARGIN_PX };
       Object.assign(this.#sheet, { width: width + 2 * MARGIN_PX, height: height + 2 * MARGIN_PX });
-      this.#paint(this.#sheet.getContext("2d"), { x: 0, y: 0, width: this.#sheet.width, height: this.#sheet.height });
+      this.#paint(contextOf(this.#sheet), { x: 0, y: 0, width: this.#sheet.width, height: this.#sheet.height });
     }
     context.drawImage(this.#sheet, Math.round(view.x - this.#view.x), Math.round(view.y - this.#view.y));
   }
 
   #mend(object) {
-    const context = this.#sheet.getContext("2d");
+    const context = contextOf(this.#sheet);
     const reach = Math.ceil(Math.max(object.width, object.height) * this.#view.scale) + STROKE_ROOM_PX;
     const [x, y] = ["x", "y"].map((axis) => Math.round(this.#view[axis] + centreOf(object)[axis] * this.#view.scale) - reach);
     context.save();

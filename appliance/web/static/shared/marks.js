@@ -31,6 +31,9 @@ export const guideStyle = (kind) => ({
   dashes: kind === "exclude" ? [7, 6] : [],
 });
 
+// Drawn by the processor: on a box without a graphics chip, the browser's stand-in for one is many times slower.
+export const contextOf = (canvas) => canvas.getContext("2d", { willReadFrequently: true });
+
 export function stroke(context, path, { colour, width, dashes }) {
   context.lineJoin = "round";
   context.setLineDash(dashes.map((length) => length * devicePixelRatio));
@@ -44,7 +47,7 @@ export function stroke(context, path, { colour, width, dashes }) {
 export function stamp(style, width, height) {
   const room = Math.ceil(4 * devicePixelRatio);
   const canvas = html("canvas", { width: width + 2 * room, height: height + 2 * room });
-  const context = canvas.getContext("2d");
+  const context = contextOf(canvas);
   context.translate(room, room);
   stroke(context, new Path2D(style.shape(width, height)), style);
   return canvas;

@@ -2,7 +2,7 @@
 
 import { onGestures } from "./gestures.js";
 import { centreOf, MarkLayer, polyline } from "./mark-layer.js";
-import { REGION } from "./marks.js";
+import { contextOf, REGION } from "./marks.js";
 
 const MOST_ZOOM = 40;
 const REACH_PX = 14; // a fingertip is larger than a cell
@@ -135,7 +135,7 @@ export class Viewer {
     const canvas = this.#canvas;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const context = canvas.getContext("2d");
+    const context = contextOf(canvas);
     const scale = this.#scale * devicePixelRatio;
     const view = { scale, x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
     context.clearRect(0, 0, width, height);
