@@ -3,6 +3,7 @@
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench, contradicted
+from appliance.daemon.overlaps import note_overlaps
 from appliance.daemon.placing import Destination, with_room
 from appliance.daemon.reporting import change_field_settings, complete_field, complete_sample, pool_again, report_field
 from appliance.errors import ConflictError, UsageError
@@ -92,6 +93,7 @@ class FieldDesk:
             )
             raise ConflictError(f"the field can only join with the sample's settings: {told}")
         change_field_settings(db, self._bench, result_id, sample.settings, made_by)
+        note_overlaps(db, [result_id], sample.id)
         samples.log_event(db, sample.id, made_by, "field moved in", result_id=result_id)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
+from appliance.daemon.overlaps import note_overlaps
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
 from appliance.daemon.placing import Destination, existing_sample, place
 from appliance.daemon.reporting import pool_again, save_field
@@ -20,7 +21,7 @@ from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
 from appliance.pipeline.review import Review
-from appliance.sources.arrival import Arrival, Side, UnfinishedError, WatchedFile
+from appliance.sources.arrival import LIVE_SOURCES, Arrival, Side, UnfinishedError, WatchedFile
 from appliance.sources.partial_files import is_completed_by
 from appliance.store import captures, erasing, fields, samples
 from appliance.store.captures import Capture
@@ -146,6 +147,9 @@ class Intake:
             ids.append(fields.add_field(db, capture_id, new, sample_id, side))
             save_field(db, self._bench, ids[-1], result, Review())
             fields.log_event(db, ids[-1], fields.PROGRAM, "analysed", {})
+        # The camera's fields were judged before they were taken, with the stage's track.
+        if sample_id is not None and fields.place_of(db, ids[0]).source not in LIVE_SOURCES:
+            note_overlaps(db, ids, sample_id)
         pool_again(db, self._bench, sample_id)
         return ids
 

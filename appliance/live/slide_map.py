@@ -45,11 +45,8 @@ class _Field:
     @classmethod
     def of(cls, result: Result, place: _Place) -> "_Field":
         assert result.findings
-        landmarks = Landmarks.of(result.findings)
-        points = [point for guide in result.guides for point in guide.points]
-        corners = np.array(points) if points else landmarks.size * [(0, 0), (1, 0), (1, 1), (0, 1)]
-        region = cv2.convexHull(corners.astype(np.float32)).reshape(-1, 2)
-        return cls(landmarks, region, result.pixel_size.um_per_px if result.pixel_size else None, place)
+        um_per_px = result.pixel_size.um_per_px if result.pixel_size else None
+        return cls(Landmarks.of(result.findings), counted_region(result), um_per_px, place)
 
     def overlaps(self, old: "_Field", offset: Array) -> bool:
         return overlap_depth(self.region + offset, old.region) > SLIVER * float(self.landmarks.size.max())
@@ -134,6 +131,15 @@ class SlideMap:
             if field.place.island is place.island:
                 field.place.island = into.island
                 field.place.position = field.place.position + into.position - place.position
+
+
+def counted_region(result: Result) -> Array:
+    """The convex outline of the counted area, or else of the picture."""
+    assert result.findings
+    width, height = result.findings.width, result.findings.height
+    points = [point for guide in result.guides for point in guide.points]
+    corners = np.array(points or [(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    return cv2.convexHull(corners).reshape(-1, 2)
 
 
 def overlap_depth(one: Array, other: Array) -> float:

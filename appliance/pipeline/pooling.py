@@ -9,18 +9,31 @@ from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
 
 Z_95 = 1.96
-Reason = Literal["unusable", "duplicate", "left out", "no area"]
+Reason = Literal["unusable", "duplicate", "left out", "no area", "other page", "overlap"]
+
+_NOT_POOLED: dict[Reason, str] = {
+    "no area": "for lack of a trusted area. Each says why.",
+    "other page": "because a file's pages mostly show the same cells. Check the page that was pooled.",
+    "overlap": "for showing the same cells as an earlier one.",
+}
 
 
 @dataclass(frozen=True)
 class Member:
-    """A field of a sample. `picture` is the hash of its pixels, and None if it was not analysed."""
+    """A field of a sample. `picture` is the hash of its pixels, and None if it was not analysed.
+
+    Pages share a `file`. `found` is the machine's first count, and `overlaps` names the fields that hold its cells.
+    """
 
     id: int
     picture: str | None
     side: int
     left_out: bool
     summary: Summary
+    file: int | None = None
+    found: int = 0
+    overlaps: frozenset[int] = frozenset()
+    pooled_anyway: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,9 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
                 "The two sides differ by more than chance allows, so there is no concentration. "
                 "Mix the sample, fill the chamber and count again."
             )
+    for reason, cause in _NOT_POOLED.items():
+        if count := list(not_pooled.values()).count(reason):
+            warnings.append(f"{count} {'field is' if count == 1 else 'fields are'} not pooled {cause}")
     return Pool(summary, warnings, len(used), not_pooled, sides)
 
 
@@ -91,6 +107,24 @@ def _reasons_against(members: Sequence[Member], sampling: Sampling | None) -> di
     rest = [each for each in members if each.id not in reasons]
     if sampling and any(each.summary[sampling.extent] for each in rest):
         reasons |= {each.id: "no area" for each in rest if not each.summary[sampling.extent]}
+    return reasons | _repeats([each for each in rest if each.id not in reasons])
+
+
+def _repeats(members: Sequence[Member]) -> dict[int, Reason]:
+    """Of a file's pages, the one that shows most is taken: the plane in focus, or the channel with all cells."""
+    best: dict[int | None, Member] = {}
+    for each in members:
+        if each.file not in best or each.found > best[each.file].found:
+            best[each.file] = each
+    reasons: dict[int, Reason] = {}
+    pooled: set[int] = set()
+    for each in members:
+        if not each.pooled_anyway and each.file is not None and best[each.file] is not each:
+            reasons[each.id] = "other page"
+        elif not each.pooled_anyway and each.overlaps & pooled:
+            reasons[each.id] = "overlap"
+        else:
+            pooled.add(each.id)
     return reasons
 
 

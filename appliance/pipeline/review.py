@@ -46,7 +46,9 @@ class MoveArea(_Edit):
 
 
 class Step(_Edit):
-    kind: Literal["leave_out", "include", "undo", "redo"]
+    """`pool_anyway` says that a field is a new one, though it overlaps another or is a page of the same file."""
+
+    kind: Literal["leave_out", "include", "pool_anyway", "undo", "redo"]
 
 
 Edit = Annotated[Add | Remove | Relabel | MoveArea | Step, Field(discriminator="kind")]
@@ -71,6 +73,7 @@ class Review:
     left_out: bool = False
     can_undo: bool = False
     can_redo: bool = False
+    pooled_anyway: bool = False
 
 
 def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
@@ -78,7 +81,7 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     in_force, undone = _stacks(log)
     first = {each.id: each for each in machine.objects}
     objects, last_id = dict(first), max(first, default=0)
-    region, left_out, touched = None, False, set()
+    region, standing, touched = None, "include", set()
     width, height = _usual_size(machine)
     for place in in_force:
         match log[place]:
@@ -95,10 +98,11 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
             case MoveArea() as moved:
                 region = moved.region
             case Step(kind=kind):
-                left_out = kind == "leave_out"
+                standing = kind
     corrections = tuple(filter(None, (_correction(first.get(each), objects.get(each)) for each in sorted(touched))))
     findings = replace(machine, objects=list(objects.values()), region=region)
-    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone))
+    left_out, pooled_anyway = standing == "leave_out", standing == "pool_anyway"
+    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway)
 
 
 def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]) -> None:

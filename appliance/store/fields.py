@@ -60,12 +60,17 @@ def add_field(db: Database, capture_id: int, new: NewField, sample_id: int | Non
         status=result.status,
         taken_at=now(),
         search=result.image.casefold(),
+        found=sum(each.counted for each in result.objects),
     )
     findings = json.dumps({key: record[key] for key in KEPT_ONCE})
     put(
         db, "findings", result_id=result_id, pixels_sha256=new.pixels_sha256, thumbnail=new.thumbnail, findings=findings
     )
     return result_id
+
+
+def note_overlap(db: Database, one_id: int, other_id: int) -> None:
+    db.execute("insert or ignore into overlaps values (?1, ?2), (?2, ?1)", [one_id, other_id])
 
 
 def give_pixel_size(db: Database, result_id: int, pixel_size: PixelSize) -> None:
@@ -85,7 +90,8 @@ def save_report(db: Database, result_id: int, result: Result, review: Review, *,
         objects=as_json(result.objects),
     )
     edited = bool(review.corrections or review.region)
-    update(db, "results", result_id, left_out=review.left_out, edited=edited, awaits_settings=awaits_settings)
+    standing = {"left_out": review.left_out, "pooled_anyway": review.pooled_anyway}
+    update(db, "results", result_id, **standing, edited=edited, awaits_settings=awaits_settings)
 
 
 def log_event(db: Database, result_id: int, made_by: str, action: Action, detail: Json) -> None:

@@ -22,6 +22,9 @@ FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.repla
 Action = Literal["created", "changed", "field moved in", "field moved out", "field deleted", "signed", "reopened"]
 
 _AS_JSON = ("settings", "objective")
+_MEMBERS = """select id, pixels_sha256 as picture, side, left_out, summary, capture_id as file, found, pooled_anyway,
+    (select json_group_array(other_id) from overlaps where overlaps.result_id = results.id) as overlaps
+    from results join findings on findings.result_id = id join reports on reports.result_id = id"""
 _SELECT = "select *, ifnull(collects_until > ?, 0) as collecting from samples join pools on sample_id = id"
 
 
@@ -139,12 +142,16 @@ def field_ids(db: Database, sample_id: int) -> list[int]:
 
 
 def members(db: Database, sample_id: int) -> list[Member]:
-    found = db.execute(
-        """select id, pixels_sha256, side, left_out, summary from results join findings on findings.result_id = id
-        join reports on reports.result_id = id where sample_id = ? and replaced = 0 order by id""",
-        [sample_id],
-    )
-    return [Member(each, picture, side, bool(out), from_json(summary)) for each, picture, side, out, summary in found]
+    return [_member(row) for row in rows(db, f"{_MEMBERS} where sample_id = ? and replaced = 0 order by id", sample_id)]
+
+
+def member(db: Database, result_id: int) -> Member:
+    return _member(rows(db, f"{_MEMBERS} where id = ?", result_id)[0])
+
+
+def _member(row: Json) -> Member:
+    parsed: Json = {"summary": from_json(row["summary"]), "overlaps": frozenset(from_json(row["overlaps"]))}
+    return Member(**row | parsed)
 
 
 def history(db: Database, sample_id: int) -> list[SampleEvent]:

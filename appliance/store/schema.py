@@ -87,7 +87,9 @@ FIRST_TABLES = (
         taken_at text not null,
         search text not null,
         replaced integer not null default 0,
+        found integer not null default 0,
         left_out integer not null default 0,
+        pooled_anyway integer not null default 0,
         edited integer not null default 0,
         awaits_settings integer not null default 0,
         revision integer not null default 0
@@ -96,6 +98,13 @@ FIRST_TABLES = (
     "create index results_by_sample on results (sample_id)",
     "create index results_listed on results (id) where not replaced",
     "create index results_awaiting_settings on results (assay) where awaits_settings",
+    # Fields whose counted areas hold the same cells. Each pair is here both ways round.
+    """create table overlaps (
+        result_id integer not null references results on delete cascade,
+        other_id integer not null references results on delete cascade,
+        primary key (result_id, other_id)
+    )""",
+    "create index overlaps_by_other on overlaps (other_id)",
     # What the method saw, which never changes, and the pixel size that it was given.
     """create table findings (
         result_id integer primary key references results on delete cascade,

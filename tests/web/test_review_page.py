@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.daemon.rig import eventually
+from tests.daemon.rig import encoded, eventually
 from tests.web.looking import drag, headline, on_screen, press
 
 
@@ -103,7 +103,7 @@ def test_a_field_moves_to_a_new_sample_and_a_signed_one_has_no_tools(rig, page):
     expect(page.locator("#back")).to_contain_text("CHO")
     assert rig.change("/samples/2", "sign")["pool"]["summary"]["count"] == 8
     expect(page.locator("#tools")).to_be_hidden()
-    expect(page.locator("#field-actions")).to_be_empty()
+    expect(page.locator("#field-actions")).to_have_text("Export…")
 
 
 def test_the_counted_area_is_dragged_and_given_back(rig, page):
@@ -130,3 +130,23 @@ def test_size_gates_are_dragged_or_typed_and_hold_for_the_sample(rig, page):
     page.keyboard.press("Tab")
     expect(page.locator("#gist")).to_contain_text("8 cells")
     assert rig.get("/results/2")["settings"]["max_diameter_um"] == 15.5
+
+
+def test_a_repeated_field_says_why_it_is_apart_and_can_be_pooled_anyway(rig, visit):
+    rig.sample("HeLa", 5)
+    rig.upload("again.jpg", encoded(5, ".jpg"), sample=1)
+    page = visit("fields/2")
+    expect(page.locator("#why-apart")).to_contain_text("same cells")
+    press(page, "Pool anyway")
+    expect(page.locator("#its-sample")).to_contain_text("2 fields pooled")
+    expect(page.locator("#why-apart")).to_be_hidden()
+
+
+def test_the_first_answer_does_not_bring_back_a_concentration_of_the_wrong_dilution(rig, visit):
+    rig.sample("HeLa", 5)
+    rig.edit(1, "remove", object_id=1)
+    machine = visit("fields/1").locator("#machine")
+    expect(machine).to_contain_text("cells/mL")
+    rig.change("/samples/1", "", settings={"dilution": 10})
+    expect(machine).not_to_contain_text("cells/mL")
+    expect(machine).to_contain_text("5 cells counted")

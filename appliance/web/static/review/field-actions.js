@@ -67,8 +67,11 @@ export function fieldActions(editor, assay, sample) {
   const exporting = isUsable(result) && button("Export…", () => openExport("This field, as reviewed.", { field: result.id }));
   if (result.signed || result.replaced) return [exporting];
   const action = (title, open) => button(title, acting(() => open(editor.stored, assay, sample())));
-  const toggle = button(result.left_out ? "Include" : "Leave out", () => editor.edit({ kind: result.left_out ? "include" : "leave_out" }));
-  return [isUsable(result) && [toggle, action("Move…", move), action("Settings…", correctSettings)], exporting, action("Delete…", erase)];
+  const isRepeat = ["overlap", "other page"].includes(sample()?.pool.not_pooled[result.id]);
+  const [title, kind] = result.left_out ? ["Include", "include"] : isRepeat ? ["Pool anyway", "pool_anyway"] : ["Leave out", "leave_out"];
+  const toggle = button(title, () => editor.edit({ kind }));
+  const report = !sample() && !result.left_out && html("a", { class: "button", href: `/api/export?format=report&field=${result.id}` }, "Report");
+  return [isUsable(result) && [toggle, action("Move…", move), action("Settings…", correctSettings), report], exporting, action("Delete…", erase)];
 }
 
 export function neighbours(result, sample) {

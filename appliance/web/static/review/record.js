@@ -12,6 +12,7 @@ const EDITS = {
   move_area: ({ region }) => (region ? "Moved the counted area" : "Gave the counted area back to the machine"),
   leave_out: () => "Left out",
   include: () => "Included again",
+  pool_anyway: () => "Pooled anyway, as a field of its own",
   undo: () => "Undid a step",
   redo: () => "Redid a step",
 };

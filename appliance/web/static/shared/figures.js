@@ -53,11 +53,17 @@ function provenance(result, assay) {
 
 export const isUsable = (result) => result.status === "ok" && !result.replaced;
 
+// Without what is withheld now, and without concentrations that rest on settings which were corrected since.
+function firstAnswer({ history, summary }, assay) {
+  const stale = history.some((each) => each.action === "settings changed") ? (assay.sampling?.concentrations ?? []) : [];
+  return Object.fromEntries(Object.entries(history[0].summary).filter(([key]) => summary[key] !== null && !stale.includes(key)));
+}
+
 export function fieldFigures(result, assay) {
   if (!isUsable(result)) return provenance(result, assay);
   const known = result.um_per_px !== null;
   const pixelSize = fact("Pixel size", known ? `${format.decimal(result.um_per_px)} µm` : "unknown", PIXEL_SIZE_SOURCES[result.um_per_px_source]);
-  const first = `Before any correction: ${format.headlinesInWords(result.history[0].summary, assay)}`;
+  const first = `Before any correction: ${format.headlinesInWords(firstAnswer(result, assay), assay)}`;
   const [headlines, ...rest] = figures(result, result.settings, assay, pixelSize);
   const title = result.sample_id !== null && html("h2", {}, "This field");
   return [title, headlines, result.edited && html("p", { id: "machine", class: "quiet" }, first), rest, provenance(result, assay)];
