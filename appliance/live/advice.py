@@ -38,6 +38,8 @@ def advise(pooled: Summary, dilution: float | None, wanted: float = USUAL_PRECIS
     is_precise = count >= cells_wanted and pooled.get("cells_per_ml", 0) is not None
     if is_precise:
         messages = [f"Precise enough: within {_precision(count):.1%}, from {count} cells."]
+    elif count >= cells_wanted:
+        messages = [f"{count} cells would be enough, but they give no concentration."]
     else:
         messages = [f"{count} of {cells_wanted} cells, for a count within {100 * wanted:g}%."]
     if not (area_mm2 := float(pooled.get("area_mm2") or 0)):

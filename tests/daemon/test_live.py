@@ -161,3 +161,41 @@ def test_a_basler_camera_takes_settings_and_keeps_them(tmp_path, monkeypatch):
 def test_without_a_camera_the_routes_say_so(rig):
     assert camera(rig) is None
     assert "--camera" in rig.api.post("/live/capture").json()["detail"]
+
+
+def test_a_sample_of_files_leaves_the_camera_idle_until_a_field_is_captured(rig):
+    sample = start_sample(rig)
+    rig.upload("a.png", encoded(3))
+    with camera_on(rig) as slide:
+        time.sleep(0.3)
+        assert camera(rig)["analysed"] == 0
+        wait_until_told(rig, "counted from files")
+        assert pooled(rig, sample) == 1
+        assert rig.post("/live/capture")["state"] == "taken"
+        wait_until_told(rig, "overlaps one that is counted")
+        slide.picture = field(2)
+        eventually(lambda: pooled(rig, sample) == 3)
+
+
+def test_a_field_whose_concentration_is_withheld_is_never_called_counted(rig, slide):
+    rig.post("/objectives", name="wrong", um_per_px=50)
+    sample = start_sample(rig, objective="wrong")
+    wait_until_told(rig, "would make the cells")
+    message = rig.post("/live/capture")["message"]
+    assert "adds nothing" in message
+    assert "would make the cells" in message
+    assert rig.get(sample)["pool"]["summary"]["cells_per_ml"] is None
+
+
+def test_a_dense_sample_is_told_what_dilution_would_suit(rig, slide):
+    rig.post("/objectives", name="10x", um_per_px=1)
+    sample = start_sample(rig, objective="10x")
+    eventually(lambda: pooled(rig, sample) == 1)
+    assert rig.get("/live")["advice"]["density"] == "suitable"
+    crowded = np.full((HEIGHT, WIDTH), 60, np.uint8)
+    for x, y in np.mgrid[10:WIDTH:20, 10:HEIGHT:20].reshape(2, -1).T.tolist():
+        cv2.circle(crowded, (x, y), 7, 230, -1)
+    rig.upload("crowded.png", cv2.imencode(".png", crowded)[1].tobytes())
+    advice = rig.get("/live")["advice"]
+    assert (advice["density"], advice["dilution"]) == ("dense", 20)
+    assert "dilution of 20" in advice["messages"][-1]

@@ -1,10 +1,12 @@
 """Objectives, in protocols and samples and against a ruling."""
 
+import cv2
 import pytest
 
 from tests.daemon.rig import encoded, eventually
-from tests.daemon.slide import start_sample, wait_until_told
+from tests.daemon.slide import connect, start_sample, streaming, wait_until_told
 from tests.daemon.test_commands import daemon
+from tests.live.test_objective import micrometer
 
 
 def test_a_protocol_follows_its_objective_and_a_sample_keeps_its_copy(rig):
@@ -53,3 +55,11 @@ def test_the_simulators_ruling_measures_an_objective_and_contradicts_a_wrong_one
         process.terminate()
         assert process.wait(30) == 0
     assert [each.name for each in tmp_path.glob("scopeside*")] == ["scopeside-simulated"]
+
+
+def test_a_stage_micrometer_under_the_camera_measures_an_objective(rig):
+    with streaming() as peer:
+        peer.picture = cv2.cvtColor(micrometer(0.64, 5).pixels, cv2.COLOR_GRAY2BGR)
+        connect(rig, peer)
+        measured = rig.post("/objectives/measure", name="10x", division_um=10)
+    assert (measured["um_per_px"], measured["origin"]) == (pytest.approx(0.64, rel=0.005), "micrometer")

@@ -42,3 +42,9 @@ def test_the_density_is_judged_and_a_dilution_named(summary, density, dilution):
 def test_the_dilution_named_would_suit(per_mm2, dilution):
     if suits := advise(pooled(round(50 * per_mm2), 50), dilution).dilution:
         assert advise(pooled(round(5 * per_mm2 * dilution / suits), 5), suits).density == "suitable"
+
+
+def test_enough_cells_with_no_concentration_are_not_precise():
+    advice = advise({"count": 900, "cells_per_ml": None}, 2)
+    assert not advice.is_precise
+    assert "no concentration" in advice.messages[0]

@@ -10,12 +10,12 @@ from appliance.daemon.bench import Bench
 from appliance.live.advice import Advice, advise
 from appliance.live.scale import scale_from
 from appliance.pipeline import Analyser, Result
+from appliance.sources.arrival import LIVE_SOURCES
 from appliance.store import fields, samples
 from appliance.store.database import Writer, reading
 from appliance.store.samples import Sample
 
 FRESH_S = 2.0  # a sample also stops collecting by the clock, with no write
-LIVE_SOURCES = ("camera", "simulator")
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,15 @@ class Target:
     """`taken` holds the camera's fields of the sample's present side, by id.
 
     Those left out are among them, or a bad field would be taken again at once.
+    A collecting sample that holds only files is `of_files` and not the `sample`: the camera neither works for it
+    nor adds to it, until a person captures a field.
     """
 
     sample: Sample | None
     analyser: Analyser
     taken: dict[Hashable, Result]
     on_other_side: int
+    of_files: Sample | None = None
 
     @property
     def place(self) -> tuple[int, int] | None:
@@ -64,6 +67,8 @@ class TargetReader:
         taken: dict[Hashable, Result] = {
             key[0]: result for key, result in self._loaded.items() if sample and sides[key] == sample.side
         }
+        if listed and not sides:
+            return Target(None, analyser, {}, 0, of_files=sample)
         if analyser.pixel_size is None and (sampling := analyser.assay.sampling):
             scale = scale_from(self._loaded.values(), sampling.extent)
             analyser = Analyser(analyser.assay, analyser.method, analyser.settings, scale)
