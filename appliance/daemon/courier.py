@@ -2,7 +2,7 @@
 
 import logging
 from datetime import UTC, datetime, timedelta
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from sqlite_utils import Database
 
@@ -13,6 +13,7 @@ from appliance.store.database import Writer, reading
 POLL_S = 1.0
 FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=5), timedelta(hours=1)
 WAIT_AFTER_FAULT_S = 60
+GRACE_S = 1.0  # for a message that is on its way when the daemon stops
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +25,22 @@ class Courier:
         self.webhook: Webhook | None = None
         self._writer = writer
         self._stop = Event()
+        self._noting = Lock()
+        self._is_given_up = False
         self._thread: Thread | None = None
 
     def start(self, webhook: Webhook) -> None:
         self.webhook = webhook
-        self._thread = Thread(target=self._run, args=[webhook], name="webhook")
+        self._thread = Thread(target=self._run, args=[webhook], name="webhook", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
+        """A stalled receiver is not waited for. Its message stays in the outbox, and is sent again."""
         self._stop.set()
         if self._thread:
-            self._thread.join()
+            self._thread.join(GRACE_S)
+        with self._noting:
+            self._is_given_up = True
 
     def announce(self, db: Database, sample_id: int, event: outbox.Event) -> None:
         """Inside the transaction of the event. A receiver that was told of a sample is owed what follows."""
@@ -56,12 +62,17 @@ class Courier:
         if due is None:
             return False
         problem, attempts = webhook.post(due["payload"].encode()), due["attempts"] + 1
+        with self._noting:
+            if not self._is_given_up:  # or the database may be closed by now
+                self._note(due["id"], attempts, problem)
+        return True
+
+    def _note(self, delivery_id: int, attempts: int, problem: str | None) -> None:
         with self._writer.transaction() as db:
             if problem:
-                outbox.note_failed(db, due["id"], attempts, problem, datetime.now(UTC) + wait_after(attempts))
+                outbox.note_failed(db, delivery_id, attempts, problem, datetime.now(UTC) + wait_after(attempts))
             else:
-                outbox.note_delivered(db, due["id"], attempts)
-        return True
+                outbox.note_delivered(db, delivery_id, attempts)
 
 
 def wait_after(attempts: int) -> timedelta:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from appliance.daemon.courier import wait_after
 from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
 from tests.daemon.rig import eventually, running
+from tests.daemon.test_commands import daemon
 
 SECRET = b"a secret of enough length"
 MANUAL = (Path(__file__).parents[2] / "docs/webhook.md").read_text()
@@ -117,3 +119,20 @@ def test_a_weak_secret_or_a_wrong_address_stops_the_start(scopeside, receiver, m
     monkeypatch.setenv(SECRET_VARIABLE, str(secret))
     run = scopeside("run", "--data", tmp_path, "--port", 0, "--webhook", address.format(receiver.webhook.receiver))
     assert (run.exit_code, "--webhook" in run.stderr) == (2, True)
+
+
+def test_a_stalled_receiver_does_not_hold_up_the_end_and_loses_nothing(tmp_path, receiver):
+    with running(tmp_path) as rig:
+        sign_and_fail(rig, receiver, 500)
+    with socket.create_server(("127.0.0.1", 0)) as stalled:
+        stalled.settimeout(30)
+        options = ["--data", tmp_path / "data", "--webhook", f"http://127.0.0.1:{stalled.getsockname()[1]}/"]
+        with daemon("run", *options, **{SECRET_VARIABLE: SECRET.decode()}) as (process, api):
+            api.post("/webhook/retry")
+            with stalled.accept()[0]:
+                process.terminate()
+                assert process.wait(30) == 0
+    with running(tmp_path) as rig:
+        (waiting,) = rig.get("/webhook")["deliveries"]
+    # Had the end waited for the attempt to time out, that attempt would be on record.
+    assert "answered 500" in waiting["problem"]
