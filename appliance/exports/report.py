@@ -1,4 +1,4 @@
-"""A sample on one printable page: a single HTML file that needs nothing else."""
+"""A sample, or a field in none, on one printable page: a single HTML file that needs nothing else."""
 
 from base64 import b64encode
 from collections import Counter
@@ -13,16 +13,17 @@ from appliance import __version__
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import Summary
 from appliance.assays.registry import load_assay
+from appliance.errors import UsageError
 from appliance.exports import wording
 from appliance.exports.field_files import stored_overlay
 from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
 from appliance.exports.selection import Selection
 from appliance.pipeline import report_again
-from appliance.pipeline.pooling import pool_fields
+from appliance.pipeline.pooling import Pool, pool_fields
 from appliance.pipeline.result import Json
 from appliance.pipeline.review import Correction, replay
 from appliance.store import fields, samples
-from appliance.store.reviewed import reviewed_field, sample_sizes
+from appliance.store.reviewed import field_sizes, reviewed_field
 from appliance.store.sql import now
 
 # As much as fits on the page beside the longest names, notes and warnings.
@@ -50,16 +51,24 @@ class _Field:
 
 
 def report_html(selection: Selection) -> str:
-    db, (sample_id,) = selection.db, selection.sample_ids
-    sample = samples.get(db, sample_id)
+    db = selection.db
+    if selection.sample_ids:
+        sample = samples.get(db, *selection.sample_ids)
+        members, events = samples.members(db, sample.id), samples.history(db, sample.id)
+    else:
+        members, events = [samples.member(db, *selection.field_ids)], []
+        sample = _as_sample(fields.listing(db, *selection.field_ids))
     assay = load_assay(sample.assay)
     every = [_field(selection, listing, assay) for listing in selection.listings()]
     pooled = [each.listing for each in every if not each.listing["not_pooled"]]
     machines = {each.listing["id"]: each.machine for each in every}
-    unedited = [replace(each, left_out=False, summary=machines[each.id]) for each in samples.members(db, sample_id)]
+    unedited = [replace(each, left_out=False, pooled_anyway=False, summary=machines[each.id]) for each in members]
+    gate = assay.size_gate
+    sizes = [size for each in pooled for size in field_sizes(db, each["id"], gate)] if gate else []
     noteworthy_first = sorted(every, key=lambda each: not (each.edits or each.listing["not_pooled"]))
     return _templates.get_template("report.html").render(
         sample=sample,
+        is_one_field=not selection.sample_ids,
         assay=assay,
         simulated=selection.simulated,
         field_count=len(every),
@@ -67,16 +76,32 @@ def report_html(selection: Selection) -> str:
         pictures=[(each, _picture(selection, each["id"])) for each in pooled[:MOST_PICTURES]],
         edits=sum((each.edits for each in every), Counter()),
         machine=pool_fields(unedited, assay, assay.parse_settings(sample.settings)).summary,
-        field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common(),
-        histogram=_histogram(sample_sizes(db, sample, assay.size_gate)) if assay.size_gate else None,
+        field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common()
+        if selection.sample_ids
+        else [],
+        histogram=_histogram(sizes),
         pixel_sizes=sorted({(each["um_per_px"], each["um_per_px_source"]) for each in pooled if each["um_per_px"]}),
         methods=sorted({each["method"] for each in pooled}),
         models=sorted({model for each in pooled for model in each["model_sha256"].items()}),
         versions=sorted({each["version"] for each in pooled}),
-        events=samples.history(db, sample_id),
+        events=events,
         version=__version__,
         made_at=now(),
         script=_SCRIPT,
+    )
+
+
+def _as_sample(field: Json) -> samples.Sample:
+    """What the report needs of a sample, for a field that is in none."""
+    if field["status"] != "ok" or field["left_out"]:
+        raise UsageError(f"field {field['id']} has no result to report: {field['error'] or 'it is left out'}")
+    return samples.Sample.model_validate(
+        {key: field[key] for key in ("id", "assay", "method", "settings", "side", "revision")}
+        | dict.fromkeys(("culture", "operator", "notes"), "")
+        | dict.fromkeys(("protocol", "objective", "signed_at", "signed_by"))
+        | dict.fromkeys(("created_at", "counted_at"), field["taken_at"])
+        | {"name": field["image"], "collecting": False, "details_revision": 0}
+        | {"pool": Pool(field["summary"], field["warnings"], pooled=1)}
     )
 
 
@@ -87,6 +112,7 @@ def _field(selection: Selection, listing: Json, assay: Assay[Any]) -> _Field:
     review = replay(result.findings, fields.edits_of(selection.db, listing["id"]))[1]
     edits = Counter(map(_kind_of, review.corrections))
     edits += Counter({"area moved": int(review.region is not None), "left out": int(review.left_out)})
+    edits += Counter({"pooled anyway": int(review.pooled_anyway)})
     machine = report_again(result, assay, assay.parse_settings(result.settings)) if listing["edited"] else result
     return _Field(listing, machine.summary, edits)
 

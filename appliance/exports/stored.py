@@ -51,8 +51,10 @@ def _export(selection: Selection, request: ExportRequest) -> Export:
         tables = {name.title(): make(selection) for name, make in TABLES.items() if request.table in (None, name)}
         return Export(f"{stem}.xlsx", XLSX, lambda file: write_workbook(file, tables))
     if request.format == "report":
-        if request.sample is None:
-            raise UsageError("a report is of one sample; give its id")
+        if request.field is not None and selection.sample_ids:
+            raise UsageError(f"field {request.field} is part of the report of sample {selection.sample_ids[0]}")
+        if request.sample is None and request.field is None:
+            raise UsageError("a report is of one sample, or of one field that is in none; give its id")
         return Export(f"{stem}.html", "text/html", lambda file: file.write(report_html(selection).encode()))
     per_field = FIELD_FORMATS[request.format]
     if request.field is not None:

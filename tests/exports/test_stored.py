@@ -77,6 +77,7 @@ def test_the_default_is_a_row_for_each_field_as_reviewed(rig):
 def test_decimal_commas_change_numbers_and_no_text(rig):
     (row,) = table(rig, ";", table="samples", sample=1, decimal_comma=True)
     assert (row["sample_name"], row["operator"], row["viability"], row["signed_by"]) == (NAME, "'@Ada", "0,6", "Ada")
+    assert row["viability_percent"] == "60,0"
     assert table(rig, ";", field=1, decimal_comma=True)[0]["image"] == "'=1+1.jpg"
 
 

@@ -87,3 +87,17 @@ def test_a_sample_a_field_and_a_search_are_downloaded(rig, visit):
         assert downloading.value.suggested_filename == f"{name}-samples.csv"
         assert "Müller, Probe 1;" in row
         assert ";0,75;" in row
+
+
+def test_a_field_in_no_sample_has_a_report_of_its_own(rig, visit):
+    rig.post("/settings", values=USUAL)
+    rig.upload("lone.png", encoded(8))
+    rig.edit(1, "remove", object_id=1)
+    page = visit("fields/1")
+    concentration = headline(page, "cells_per_ml").inner_text()
+    page.get_by_role("link", name="Report").click()
+    expect(page.locator("[data-key=cells_per_ml] .value")).to_have_text(concentration)
+    text = printed(page)
+    assert [each for each in ("lone.png", "Not signed", "7 (8)") if each not in text] == []
+    rig.sample("HeLa", 3)
+    assert "sample 1" in rig.api.get("/export?format=report&field=2").json()["detail"]
