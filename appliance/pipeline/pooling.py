@@ -9,6 +9,8 @@ from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
 
 Z_95 = 1.96
+Z_UNEVEN = 3.72  # one sample in 10,000 by chance; cells that clump are always a little uneven
+FEWEST_EXPECTED = 5  # in a field, for the test to hold
 Reason = Literal["unusable", "duplicate", "left out", "no area", "other page", "overlap"]
 
 _NOT_POOLED: dict[Reason, str] = {
@@ -78,6 +80,11 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
                 "The two sides differ by more than chance allows, so there is no concentration. "
                 "Mix the sample, fill the chamber and count again."
             )
+        elif _are_uneven([each.summary for each in used], sampling):
+            warnings.append(
+                "The fields differ far more than chance allows, so the interval is too narrow. "
+                "Check that all are of this sample, and that it was well mixed."
+            )
     for reason, cause in _NOT_POOLED.items():
         if count := list(not_pooled.values()).count(reason):
             warnings.append(f"{count} {'field is' if count == 1 else 'fields are'} not pooled {cause}")
@@ -91,6 +98,20 @@ def side_difference(counts: tuple[float, float], extents: tuple[float, float]) -
     """
     total, share = sum(counts), extents[0] / sum(extents)
     return abs(counts[0] - total * share) / math.sqrt(share * (1 - share)), Z_95 * math.sqrt(total)
+
+
+def _are_uneven(summaries: Sequence[Summary], sampling: Sampling) -> bool:
+    """Pearson's test of the counts against their areas, in Wilson and Hilferty's normal form."""
+    counts, extents = ([float(each[key] or 0) for each in summaries] for key in (sampling.count, sampling.extent))
+    density, freedom = sum(counts) / sum(extents), len(counts) - 1
+    if not freedom or sum(counts) < FEWEST_EXPECTED * len(counts):
+        return False
+    chi_squared = sum(
+        (count - density * extent) ** 2 / max(density * extent, FEWEST_EXPECTED)
+        for count, extent in zip(counts, extents, strict=True)
+    )
+    variance = 2 / (9 * freedom)
+    return math.cbrt(chi_squared / freedom) > 1 - variance + Z_UNEVEN * math.sqrt(variance)
 
 
 def _reasons_against(members: Sequence[Member], sampling: Sampling | None) -> dict[int, Reason]:

@@ -57,3 +57,10 @@ def test_equal_sides_may_differ_by_39_in_400(first, second, agree):
 def test_sides_of_one_suspension_disagree_one_time_in_twenty_whatever_their_areas(areas):
     counts = np.random.default_rng(1).poisson(150 * np.array(areas), (4000, 2))
     assert np.mean([np.greater(*side_difference(each, areas)) for each in counts]) == pytest.approx(0.05, abs=0.012)
+
+
+def test_fields_of_two_suspensions_are_warned_of_and_those_of_one_are_not():
+    assert "differ far more" in pooled(field(1, 19, 0.28), field(2, 59, 0.24)).warnings[0]
+    areas = [1, 0.04, 0.5, 1, 0.25]
+    for counts in np.random.default_rng(1).poisson(100 * np.array(areas), (300, 5)).tolist():
+        assert pooled(*map(field, range(5), counts, areas)).warnings == []
