@@ -73,7 +73,8 @@ def export(
     try:
         with open_export(folder, request) as made:
             if made.media_type == ZIP and out.suffix.lower() != ".zip":
-                raise UsageError("this export is a zip, so --out must end in .zip; --field gives one field's file")
+                other_way = "" if request.format == "rois" else "; --field gives one field's file"
+                raise UsageError(f"this export is a zip, so --out must end in .zip{other_way}")
             with _whole_or_not_at_all(target) as file:
                 made.write(file)
     except STORAGE_ERRORS as error:

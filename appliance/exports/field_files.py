@@ -19,8 +19,9 @@ from appliance.exports.overlay import overlay_jpeg
 from appliance.exports.qupath import geojson
 from appliance.exports.selection import Selection
 from appliance.imaging.files import OVERLAY_SUFFIX, read_content
+from appliance.imaging.frame import PixelSize
 from appliance.imaging.reading import open_image
-from appliance.pipeline.result import Json
+from appliance.pipeline.result import Json, Result
 from appliance.store.reviewed import ReviewedField, reviewed_field
 
 
@@ -57,11 +58,18 @@ def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> 
     return overlay_jpeg(frame, result, labels, longest_side_px, simulated=field.listing["simulated"])
 
 
+def _trusted_pixel_size(result: Result) -> PixelSize | None:
+    """A disputed one stays in the result, to be corrected; then the assay has measured nothing by it."""
+    sampling = load_assay(result.assay).sampling
+    has_lengths = any(key.endswith("_um") for each in result.objects for key in each.measures)
+    return result.pixel_size if sampling is None or result.summary[sampling.extent] or has_lengths else None
+
+
 def _ome_mask(field: ReviewedField) -> bytes:
     result, content = field.result, io.BytesIO()
     assert result.findings is not None
-    metadata: Json = {"axes": "YX"}
-    if size := result.pixel_size:
+    metadata: Json = {"axes": "YX", "Name": "simulated objects" if field.listing["simulated"] else "objects"}
+    if size := _trusted_pixel_size(result):
         for axis in "XY":
             metadata |= {f"PhysicalSize{axis}": size.um_per_px, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}
     # For programs that read no OME-XML, such as plain ImageJ.
@@ -78,13 +86,17 @@ def _ome_mask(field: ReviewedField) -> bytes:
     return content.getvalue()
 
 
+def _geojson(field: ReviewedField) -> bytes:
+    return geojson(field.result, load_assay(field.result.assay).labels, simulated=field.listing["simulated"])
+
+
+def _rois(field: ReviewedField) -> bytes:
+    return roi_zip(field.result, load_assay(field.result.assay).labels, simulated=field.listing["simulated"])
+
+
 FIELD_FORMATS: dict[Format, FieldFormat] = {
     "overlays": FieldFormat(OVERLAY_SUFFIX, "image/jpeg", stored_overlay),
     "masks": FieldFormat(".ome.tif", "image/tiff", _ome_mask),
-    "geojson": FieldFormat(
-        ".geojson", "application/geo+json", lambda field: geojson(field.result, load_assay(field.result.assay).labels)
-    ),
-    "rois": FieldFormat(
-        ".rois.zip", "application/zip", lambda field: roi_zip(field.result, load_assay(field.result.assay).labels)
-    ),
+    "geojson": FieldFormat(".geojson", "application/geo+json", _geojson),
+    "rois": FieldFormat(".rois.zip", "application/zip", _rois),
 }

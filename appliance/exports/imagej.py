@@ -16,12 +16,13 @@ from appliance.pipeline import Result
 _WITH_SUBPIXEL_OVALS = 228  # a version of the format; before 223 an oval's bounds are whole pixels
 
 
-def roi_zip(result: Result, labels: Sequence[Label]) -> bytes:
+def roi_zip(result: Result, labels: Sequence[Label], *, simulated: bool = False) -> bytes:
     colours = {label.name: rgb(label) for label in labels}
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         for found in result.objects:
             roi = _oval(found, colours[found.label], result.page if result.pages > 1 else 0)
+            roi.name += "-simulated" * simulated
             archive.writestr(f"{safe_name(roi.name)}.roi", roi.tobytes())
     return content.getvalue()
 

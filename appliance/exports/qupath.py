@@ -11,10 +11,12 @@ from appliance.exports.overlay import GUIDE_COLOURS, rgb, unit_outline
 from appliance.pipeline.result import Json, Result
 
 
-def geojson(result: Result, labels: Sequence[Label]) -> bytes:
+def geojson(result: Result, labels: Sequence[Label], *, simulated: bool = False) -> bytes:
     """Objects are detections, and the edges of the counted area annotations."""
     colours = {label.name: rgb(label) for label in labels}
     features = [*(_detection(each, colours[each.label]) for each in result.objects), *map(_edge, result.guides)]
+    for feature in features if simulated else ():
+        feature["properties"]["name"] = f"simulated {feature['properties'].get('name', 'object')}"
     return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False).encode()
 
 

@@ -31,7 +31,11 @@ MOST_PICTURES, MOST_ROWS = 6, 8
 PICTURE_SIDE_PX = 1000
 BARS = 30
 
-_SCRIPT = "document.querySelector('button').onclick = () => print()"
+# A touch screen in kiosk mode has no other way back.
+_SCRIPT = (
+    "const [back, paper] = document.querySelectorAll('button'); paper.onclick = () => print(); "
+    "back.onclick = () => history.back(); back.hidden = !document.referrer || history.length < 2"
+)
 POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'; "
     f"script-src 'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"

@@ -207,3 +207,21 @@ def test_the_machines_answer_in_a_report_follows_a_corrected_objective(tmp_path)
         assert f"({FORMATS['scientific'](4 * unedited)})" in report
         assert ">20x<" in report
         assert sheets(rig)["Samples"][0]["objective"] == "20x"
+
+
+def test_a_mask_does_not_pass_on_a_disputed_pixel_size(tmp_path):
+    with running(tmp_path) as rig:
+        rig.post("/objectives", name="wrong", um_per_px=50)
+        assert rig.sample("HeLa", 5, objective="wrong")["pool"]["summary"]["cells_per_ml"] is None
+        assert b"PhysicalSize" not in fetch(rig, format="masks", field=1).getvalue()
+
+
+def test_a_simulated_field_says_so_inside_each_file_whatever_it_is_named(tmp_path):
+    with running(tmp_path) as rig:
+        rig.sample("HeLa", 5)
+        formats = ("masks", "geojson", "rois")
+        assert not any(b"simulated" in fetch(rig, format=each, field=1).getvalue() for each in formats)
+        with rig.station.writer.transaction() as db:
+            db.execute("update captures set source = 'simulator'")
+        assert all(b"simulated" in fetch(rig, format=each, field=1).getvalue() for each in formats)
+        assert {table(rig, table=each)[0]["simulated"] for each in ("samples", "fields", "objects")} == {"True"}
