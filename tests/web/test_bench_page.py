@@ -156,3 +156,10 @@ def drop(page, name, content):
         }""",
         [name, list(content)],
     )
+
+
+def test_a_new_sample_starts_with_the_last_chamber_but_asks_for_its_dilution(rig, page):
+    rig.sample("HeLa")
+    page.get_by_role("button", name="New sample").click()
+    expect(page.get_by_role("dialog").get_by_label("Chamber")).to_have_value("improved-neubauer")
+    expect(page.get_by_role("dialog").get_by_label("Sample volume")).to_have_value("")

@@ -135,11 +135,12 @@ def test_size_gates_are_dragged_or_typed_and_hold_for_the_sample(rig, page):
 def test_a_repeated_field_says_why_it_is_apart_and_can_be_pooled_anyway(rig, visit):
     rig.sample("HeLa", 5)
     rig.upload("again.jpg", encoded(5, ".jpg"), sample=1)
+    expect(visit().locator("#its-sample")).to_contain_text("1 field pooled, 1 not")
     page = visit("fields/2")
-    expect(page.locator("#why-apart")).to_contain_text("same cells")
+    expect(page.locator("#its-sample")).to_contain_text("same cells")
     press(page, "Pool anyway")
     expect(page.locator("#its-sample")).to_contain_text("2 fields pooled")
-    expect(page.locator("#why-apart")).to_be_hidden()
+    expect(page.locator("#its-sample")).not_to_contain_text("same cells")
 
 
 def test_the_first_answer_does_not_bring_back_a_concentration_of_the_wrong_dilution(rig, visit):

@@ -25,7 +25,7 @@ async function showResult(result) {
   fill("taken", time(result.taken_at));
   byId("review").href = `/fields/${result.id}`;
   showField(result, assay, () => location.replace("#"));
-  fillOnChange("its-sample", [sample?.id, sample?.revision], () => sample && sampleCard(sample, assay));
+  fillOnChange("its-sample", [result.id, sample?.id, sample?.revision], () => sample && sampleCard(sample, assay, result));
   fillOnChange("figures", [result.id, result.revision, result.replaced], () => fieldFigures(result, assay));
 }
 

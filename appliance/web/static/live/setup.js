@@ -45,7 +45,7 @@ export function showSetup({ settings, dust_share }, { kind }) {
   fillOnChange("setup", [settings, dust_share], () => [
     button(`${settings.hands_free ? "Hands-free" : "By hand"}, ±${percent(settings.precision)}…`, () => openCounting(settings)),
     button("Objectives…", acting(() => openObjectives({ canMeasure: true }))),
-    button(`Flat field ${dust_share === null ? "off" : "on"}…`, () => openFlatField(dust_share)),
+    button(`Flat field: ${dust_share === null ? "off" : "on"}…`, () => openFlatField(dust_share)),
     kind === "basler" && button("Camera…", () => openBasler(settings.basler)),
   ]);
 }

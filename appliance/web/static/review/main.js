@@ -14,12 +14,6 @@ import { setUpGallery, showGallery } from "./gallery.js";
 import { record } from "./record.js";
 import { isEditable, setUpTools, showTools } from "./tools.js";
 
-const WHY_APART = {
-  duplicate: "Not pooled: it has the same pixels as an earlier field.",
-  overlap: "Not pooled: it shows the same cells as an earlier field. To use this one instead, leave that one out.",
-  "other page": "Not pooled: another page of its file is. To use this one instead, leave that one out. If it shows other cells, pool it anyway.",
-};
-
 const editor = new Editor(show);
 const tabs = [...byId("tabs").children];
 let assay, sample;
@@ -43,9 +37,8 @@ function showPlace(result) {
   byId("back").href = sample ? `/samples/${sample.id}` : `/#${result.id}`;
   fill("back", `‹ ${sample?.name ?? "Bench"}`);
   fill("standing", result.signed && badge("✓ Signed", "good"), reason && badge(sentence(reason), "caution"));
-  fillOnChange("why-apart", reason ?? null, () => WHY_APART[reason] && html("p", { class: "note caution" }, WHY_APART[reason]));
   fillOnChange("neighbours", sample?.fields.map(({ id }) => id) ?? [], () => neighbours(result, sample));
-  fillOnChange("its-sample", [sample?.id, sample?.revision], () => sample && sampleCard(sample, assay));
+  fillOnChange("its-sample", [sample?.id, sample?.revision], () => sample && sampleCard(sample, assay, result));
 }
 
 async function showSizes(result) {

@@ -69,16 +69,28 @@ export function fieldFigures(result, assay) {
   return [title, headlines, result.edited && html("p", { id: "machine", class: "quiet" }, first), rest, provenance(result, assay)];
 }
 
-// The pooled result in brief, leading to the sample's page.
-export const sampleCard = ({ id, name, pool }, assay) =>
-  html(
+const WHY_APART = {
+  duplicate: "it has the same pixels as an earlier one.",
+  "left out": "it was left out.",
+  "no area": "it has no trusted area.",
+  overlap: "it shows the same cells as an earlier one. To use it instead, leave that one out.",
+  "other page": "another page of its file is. To use it instead, leave that one out.",
+};
+
+// The pooled result in brief, leading to the sample's page, and why `field` is no part of it.
+export function sampleCard({ id, name, pool }, assay, field) {
+  const apart = Object.keys(pool.not_pooled).length;
+  const why = WHY_APART[pool.not_pooled[field.id]];
+  return html(
     "a",
     { class: "sample-card", href: `/samples/${id}` },
     html("span", { class: "clipped" }, `${name} ›`),
     html("strong", {}, format.gist(pool.summary, assay)),
-    html("span", { class: "quiet" }, `${format.fields(pool.pooled)} pooled`),
+    html("span", { class: "quiet" }, `${format.fields(pool.pooled)} pooled${apart ? `, ${apart} not` : ""}`),
+    why && html("span", { class: "caution" }, `This field is not pooled: ${why}`),
     pool.sides?.agree === false && html("span", { class: "caution" }, "The two sides disagree."),
   );
+}
 
 export const thumbnail = (result) =>
   result.status === "ok"

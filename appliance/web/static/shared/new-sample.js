@@ -25,8 +25,11 @@ export function detailInputs(sample) {
 async function startingPoints() {
   const [status, bench, { protocols }, { assays }] = await Promise.all(["status", "settings", "protocols", "choices"].map((path) => get(path)));
   const others = Object.keys(assays).filter((name) => name !== status.assay);
+  // The chamber stays from one sample to the next. A dilution is never assumed.
+  const [last] = (await get("samples", { assay: status.assay, limit: 1 })).samples;
+  const kept = bench.missing.filter((key) => last && key !== "dilution").map((key) => [key, last.settings[key]]);
   return [
-    { title: `${assays[status.assay]}, as set below`, assay: status.assay, settings: bench.values },
+    { title: `${assays[status.assay]}, as set below`, assay: status.assay, settings: { ...bench.values, ...Object.fromEntries(kept) } },
     ...protocols.map((protocol) => ({ ...protocol, title: protocol.name })),
     ...others.map((assay) => ({ title: `${assays[assay]}, as set below`, assay })),
   ];
