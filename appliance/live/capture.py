@@ -68,7 +68,7 @@ class FieldWatch:
         self._map = SlideMap()
         self._sight: Sight | None = None
         self._novelty: Novelty | None = None  # known until the picture or the sample changes
-        self._seen_s = self._changed_s = self._focused_s = -np.inf
+        self._seen_s = self._changed_s = self._focus_due_s = -np.inf
         self._steady_blur: float | None = None
         self._least_blur = np.inf
         self._accepted_blur = 0.0
@@ -91,11 +91,11 @@ class FieldWatch:
             self._strayed = self._strayed + (np.inf if shift is None else shift)
         if is_sweeping := np.abs(self._strayed).max() > NEW_SPOT * frame.width:
             self._strayed, self._least_blur = np.zeros(2), np.inf
-        if self._sight and not step.has_changed and captured_s - self._focused_s < FOCUS_EVERY_S:
+        if self._sight and self._sight.is_still and not step.has_changed and captured_s < self._focus_due_s:
             blur = self._sight.blur_px
         else:
             blur = None if is_sweeping and shift is not None else blur_px(frame.eight_bit)
-            self._focused_s = captured_s
+            self._focus_due_s = captured_s + FOCUS_EVERY_S
         if step.has_changed or not _is_alike(blur, self._steady_blur):
             self._changed_s, self._steady_blur, self._novelty = captured_s, blur, None
         self._least_blur = min(self._least_blur, blur or np.inf)
