@@ -2,10 +2,13 @@
 
 import io
 
+import cv2
+import numpy as np
+import tifffile
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from tests.daemon.rig import USUAL, encoded
+from tests.daemon.rig import USUAL, discs, encoded
 from tests.web.looking import headline, press
 
 REPORT = "api/export?format=report&sample=1"
@@ -62,13 +65,18 @@ def test_the_fullest_report_is_one_page_and_prints_no_withheld_figure(rig, visit
         rig.edit(count, "leave_out")
     for object_id in range(1, 12):
         rig.edit(12, "remove", object_id=object_id)
+    stack = io.BytesIO()
+    tifffile.imwrite(stack, np.array([discs(1) + 1, discs(1) + 2]), imagej=True)
+    for content in (stack.getvalue(), encoded(8, ".jpg"), cv2.imencode(".png", discs(1)[:4, :4])[1].tobytes()):
+        rig.upload("more.png", content, sample=1, side=1)
+    assert len(rig.get("/samples/1")["pool"]["warnings"]) > 2
     rig.change("/samples/1", "sign", by="W" * 200)
     with rig.station.writer.transaction() as db:
         db.execute("update captures set source = 'simulator'")
     page = visit(REPORT)
     for paper in ("A4", "Letter"):
         text = printed(page, paper)
-    expected = ["SIMULATED", "No value", "two sides", "and 4 more", "9 of 12 pooled", "the rest is on", "by Scopeside"]
+    expected = ["SIMULATED", "No value", "two sides", "and 8 more", "10 of 16 pooled", "the rest is on", "by Scopeside"]
     assert [each for each in expected if each not in text] == []
     assert "\N{MULTIPLICATION SIGN}" not in text
 
@@ -99,5 +107,7 @@ def test_a_field_in_no_sample_has_a_report_of_its_own(rig, visit):
     expect(page.locator("[data-key=cells_per_ml] .value")).to_have_text(concentration)
     text = printed(page)
     assert [each for each in ("lone.png", "Not signed", "7 (8)") if each not in text] == []
+    press(page, "Back")
+    expect(page.locator("#name")).to_have_text("lone.png")
     rig.sample("HeLa", 3)
     assert "sample 1" in rig.api.get("/export?format=report&field=2").json()["detail"]
