@@ -14,7 +14,7 @@ from appliance.imaging.frame import Frame
 from appliance.vision.clumps import clump_roots
 from appliance.vision.network import Network
 
-LEAST_SCORE = 0.47
+LEAST_SCORE = 0.48
 # A faint peak against one or two cells is more often a bleb, or a second mark on one of them, than a cell.
 LEAST_SCORE_BESIDE_A_CELL = 0.6
 # In a clump cells hide one another and their peaks are low, but there is little else that they could be.
