@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from appliance.assays.findings import FoundObject
+from appliance.assays.hemocytometer.rods import count_rods
 from appliance.assays.hemocytometer.ruling.scene import Grid, Scene
 from appliance.assays.hemocytometer.specks import count_specks
 from appliance.imaging.exposure import measure_exposure
@@ -14,21 +15,24 @@ from appliance.imaging.frame import Array
 # Keys of the context.
 UNCLEAR = "unclear"  # true where the method could not decide on many cells
 SPECKS = "specks"
+RODS = "rods"
 BLANK = "blank"
 
 FEWEST_TO_JUDGE_SIZE = 3
 SMALLEST_PX = 5.5  # a median diameter below which a fifth of the cells or more are missed
-MANY_SPECKS = 12
+MANY_SPECKS = MANY_RODS = 12
 COARSE_UM = 1.5  # a pixel; from here on, a speck is as large as a small cell
 MANY_CROSSINGS = 5
 
 
 def signs_in(eight_bit: Array, scene: Scene, objects: Sequence[FoundObject]) -> dict[str, Any]:
     """For the context: what the pixels say about a field that looks empty."""
-    if sum(each.label != "debris" for each in objects) >= FEWEST_TO_JUDGE_SIZE:
-        return {}
+    cells = sum(each.label != "debris" for each in objects)
+    signs = {RODS: count_rods(eight_bit)} if cells < MANY_RODS else {}
+    if cells >= FEWEST_TO_JUDGE_SIZE:
+        return signs
     is_blank = scene.grid is None and not measure_exposure(eight_bit).is_usable
-    return {SPECKS: count_specks(eight_bit, scene), BLANK: is_blank}
+    return signs | {SPECKS: count_specks(eight_bit, scene), BLANK: is_blank}
 
 
 def doubt_about(
@@ -44,6 +48,8 @@ def doubt_about(
             "Cells or specks only a few pixels wide are in view, too small to count reliably, so only the count is "
             "given. Use a stronger objective or the camera's full resolution."
         )
+    if context.get(RODS, 0) >= MANY_RODS + len(centres):
+        return "Many rods or spindles are in view, and only round cells can be counted, so only their count is given."
     if context.get(UNCLEAR):
         return "Many cells are too faint or blurred to be sure of, so only the count is given. Focus on them."
     if grid and _lie_on_crossings(grid, centres, diameters):

@@ -63,8 +63,8 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
         **concentration("live_cells_per_ml", live, area_mm2, settings),
         "diameter_um": None,
         "diameter_px": None,
-        **{key: float(values[counted].mean()) for key, values in lengths.items() if labels},
-        "in_clumps": float((clumps[counted] > 1).mean()) if labels else None,
+        **{key: float(values[counted].mean()) for key, values in lengths.items() if labels and not doubt},
+        "in_clumps": float((clumps[counted] > 1).mean()) if labels and not doubt else None,
     }
     warnings = _warnings(settings, calibration, area, states)
     if doubt:

@@ -145,3 +145,22 @@ def test_a_field_far_out_of_focus_gives_no_wrong_concentration():
     sharp, *blurred = (result.summary["cells_per_ml"] for result in results)
     assert sharp == pytest.approx(4e6, rel=0.2)
     assert all(each is None or each == pytest.approx(sharp, rel=0.1) for each in blurred), blurred
+
+
+def test_a_field_of_rods_is_not_reported_as_empty():
+    rng = np.random.default_rng(0)
+    pixels = SimulatedChamber(cells_per_ml=0, ruling=None, debris_per_mm2=0).render(VIEW)
+    for centre in rng.uniform(0, 600, (40, 2)).astype(int).tolist():
+        cv2.ellipse(pixels, centre, (22, 2), rng.uniform(0, 180), 0, 360, (100, 115, 90), -1, cv2.LINE_AA)
+    result = appliance.analyse("hemocytometer", pixels, um_per_px=1, **BENCH)
+    assert result.summary["cells_per_ml"] is None
+    assert "rods or spindles" in result.warnings[0]
+
+
+def test_clumps_that_look_like_large_cells_from_afar_are_counted_cell_by_cell():
+    rng, canvas = np.random.default_rng(1), np.full((1200, 1600, 3), 150, np.float32)
+    ring = [0, *np.exp(2j * np.pi * np.arange(6) / 6)]
+    for middle in (complex(x, y) for x in range(200, 1600, 300) for y in range(200, 1200, 300)):
+        for place in middle + 12.5 * np.array(ring):
+            draw_cell(canvas, (place.real, place.imag), 14, LIVE, rng)
+    assert len(cells_in(canvas.clip(0, 255).astype(np.uint8))) == pytest.approx(20 * 7, rel=0.05)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from appliance.assays.hemocytometer.net.maps import Spots
-from appliance.assays.hemocytometer.net.scale import View
+from appliance.assays.hemocytometer.net.view import View
 
 _BLUE_MEDIUM = 1.12  # blue over both other channels; trypan blue gives 1.15 and more
 _SURELY_DEAD = 0.85
