@@ -9,6 +9,7 @@ import math
 import cv2
 import numpy as np
 
+from appliance.imaging.field_of_view import lit_field, lit_outline
 from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import halved_grey
 
@@ -16,6 +17,7 @@ LONGEST_SIDE = 900
 FINE, COARSE = 1.0, 2.5  # sigmas, in the small picture's pixels
 SOBEL_VARIANCE = 0.4  # the smoothing in the gradient itself
 BLOCK = 24
+INSET = 0.18  # of a round field's width; its inscribed square starts at 0.146
 EDGE_SHARE = 0.5  # of the strong edges' steepness; fainter ones are mostly noise, or out of the focal plane
 CLEAR_OF_NOISE = 9.0  # times the steepness of the flattest fifth; noise alone reaches about 8
 NOISE_IN_PEAK = 2.5  # the highest of an edge's pixels is that much too high
@@ -25,13 +27,23 @@ WIDEST_TRUSTED, WIDEST = 3.5, 12.0
 
 def blur_px(eight_bit: Array) -> float | None:
     """The sigma of the Gaussian that would blur a thin line as much as the picture's are. None without edges."""
-    grey, grain = halved_grey(eight_bit, LONGEST_SIDE)
+    grey, grain = halved_grey(_lit_middle(eight_bit), LONGEST_SIDE)
     blur = _blur(grey) if min(grey.shape) >= BLOCK else None
     # A wide blur hardly differs between the two scales, so it is measured again in a smaller picture.
     while blur and blur > WIDEST_TRUSTED and min(grey.shape) >= 4 * BLOCK:
         grey, halving = halved_grey(grey, max(grey.shape) - 1)
         blur, grain = _blur(grey), grain * halving
     return blur and grain * blur
+
+
+def _lit_middle(eight_bit: Array) -> Array:
+    """An eyepiece's rim is the strongest edge in its picture, and says nothing of the slide's focus."""
+    if (field := lit_field(eight_bit)) is None:
+        return eight_bit
+    outline = lit_outline(field, eight_bit.shape[1], eight_bit.shape[0])
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    (left, top), (right, bottom) = (low + INSET * (high - low)).astype(int), (high - INSET * (high - low)).astype(int)
+    return eight_bit[top : bottom + 1, left : right + 1]
 
 
 def _blur(grey: Array) -> float | None:

@@ -57,3 +57,9 @@ def test_a_field_with_a_ruling_or_of_another_size_is_refused():
         FlatField.measure([Frame(SimulatedChamber().render(VIEW))])
     with pytest.raises(RefusalError, match="another picture size"):
         FlatField.measure([Frame(GLASS.render(VIEW))]).correct(Frame(np.zeros((60, 80, 3), np.uint8)))
+
+
+def test_an_eyepieces_rim_does_not_count_as_blur():
+    pixels = SimulatedChamber(seed=1).render(View())
+    stop = cv2.GaussianBlur(cv2.circle(np.zeros(pixels.shape[:2], np.float32), (800, 600), 580, 1, -1), (0, 0), 8)
+    assert blur_px((pixels * stop[..., None]).astype(np.uint8)) < 1.3 * blur_px(pixels)

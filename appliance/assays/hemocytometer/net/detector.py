@@ -20,8 +20,8 @@ LEAST_SCORE_BESIDE_A_CELL = 0.6
 # In a clump cells hide one another and their peaks are low, but there is little else that they could be.
 LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
-# A clear field has a few dozen faint peaks at most, and its cells score 0.75 to 0.95.
-_MANY_FAINT, _FAINT_SHARE, _CLEAR_SCORE = 60, 0.3, 0.75
+# A clear field has a few dozen faint peaks at most, and its cells score 0.8 to 0.95.
+_MANY_FAINT, _FAINT_SHARE, _CLEAR_SCORE = 60, 0.3, 0.78
 _MOST_BLUR = 0.25  # of a cell's diameter
 
 
