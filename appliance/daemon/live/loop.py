@@ -1,6 +1,7 @@
 """The threads of live counting. One hands the newest frames to the analysis; the other takes them up in order."""
 
 import logging
+import os
 import time
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -24,6 +25,7 @@ from appliance.sources.camera.heap import reuse_frame_memory
 from appliance.store.database import STORAGE_ERRORS
 
 IN_FLIGHT = 2  # frames; an analysis alone does not fill two cores, and more would only wait
+NICENESS = 5  # of the analysis threads, so that a browser on the box draws a finished frame first
 POLL_S = 0.2
 FOLLOW_S = 0.07  # between frames; enough to follow a stage
 MOST_WAITING = 3  # frames
@@ -108,7 +110,7 @@ class LiveLoop:
 
     def _feed(self) -> None:
         camera, number = self.setup.camera, 0
-        with camera, ThreadPoolExecutor(IN_FLIGHT, "live analysis") as analysis:
+        with camera, ThreadPoolExecutor(IN_FLIGHT, "live analysis", os.nice, (NICENESS,)) as analysis:
             while not self._stop.is_set():
                 if not (self._always_analyse or self.view.is_watched or self._press):
                     self._stop.wait(FOLLOW_S)
