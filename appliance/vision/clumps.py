@@ -23,6 +23,13 @@ def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
     return first[near], second[near]
 
 
+def disc_pairs(centres: Array, diameters: Array, apart: float) -> tuple[Array, Array, Array]:
+    """Index pairs of nearby discs, and by how much each is closer than `apart` mean diameters: below 0 if it is not."""
+    first, second = close_pairs(centres, apart * float(diameters.max()))
+    distance = np.hypot(*(centres[first] - centres[second]).T)
+    return first, second, apart * (diameters[first] + diameters[second]) / 2 - distance
+
+
 def clump_sizes(centres: Array, diameters: Array) -> Array:
     """For each disc, how many discs its chain of touching ones holds, itself included."""
     roots = clump_roots(centres, diameters)
@@ -33,9 +40,8 @@ def clump_roots(centres: Array, diameters: Array) -> Array:
     """For each disc, the lowest index in its chain of touching ones."""
     if len(centres) == 0:
         return np.zeros(0, int)
-    first, second = close_pairs(centres, TOUCHING * float(diameters.max()))
-    distance = np.hypot(*(centres[first] - centres[second]).T)
-    touching = distance <= TOUCHING * (diameters[first] + diameters[second]) / 2
+    first, second, closer_by = disc_pairs(centres, diameters, TOUCHING)
+    touching = closer_by >= 0
     first, second = first[touching], second[touching]
     root = np.arange(len(centres))
     while (root[first] != root[second]).any():

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
-from appliance.vision.clumps import close_pairs
+from appliance.vision.clumps import disc_pairs
 from appliance.vision.flatten import BACKGROUND, network_input
 from appliance.vision.network import Network
 from appliance.vision.tiling import tiles
@@ -72,9 +72,8 @@ def without_doubles(spots: Spots) -> Spots:
     """Of two marks on one object keep the cell, and of two cells the surer."""
     if len(spots) < 2:
         return spots
-    first, second = close_pairs(spots.centres, _SAME_OBJECT * float(spots.diameters.max()))
-    distance = np.hypot(*(spots.centres[first] - spots.centres[second]).T)
-    same = distance < _SAME_OBJECT * (spots.diameters[first] + spots.diameters[second]) / 2
+    first, second, closer_by = disc_pairs(spots.centres, spots.diameters, _SAME_OBJECT)
+    same = closer_by > 0
     rank = spots.scores - spots.is_debris
     keep = np.ones(len(spots), bool)
     keep[np.where(rank[first] < rank[second], first, second)[same]] = False
