@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from appliance.assays.findings import FieldReport, Findings, Summary
+from appliance.assays.presentation import Controls, Distribution, Gallery, Goal, Levels, Reference, Study, TwoSlides
 from appliance.errors import UsageError
 from appliance.imaging.frame import Frame, PixelSize
 from appliance.vision.network import Network
@@ -79,6 +80,7 @@ class Assay(Generic[SettingsT]):
     settings. `pool` adds the summaries of a sample's fields up to the sample's.
     `required_settings` are the facts that no image holds, with the usual answer to offer for each.
     With `movable_area`, `report` honours the findings' `region`.
+    The fields from `parts` on are described in presentation.py.
     """
 
     name: str
@@ -93,6 +95,15 @@ class Assay(Generic[SettingsT]):
     sampling: Sampling | None = None
     size_gate: SizeGate | None = None
     movable_area: bool = False
+    parts: tuple[Label, ...] = ()
+    levels: Levels | None = None
+    goal: Goal | None = None
+    two_slides: TwoSlides | None = None
+    galleries: tuple[Gallery, ...] = ()
+    distributions: tuple[Distribution, ...] = ()
+    study: Study[SettingsT] | None = None
+    reference: Reference | None = None
+    controls: Controls | None = None
 
     @property
     def default_method(self) -> str:

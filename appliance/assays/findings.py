@@ -8,6 +8,8 @@ from appliance.imaging.frame import Array, PixelSize
 Value = float | int | str | bool | None
 Summary = dict[str, Value]
 OUTSIDE_GATE = "outside_gate"  # a measure, true of an object that would count but for a size gate
+LEFT_OUT_FOR = "left_out_for"  # a measure: why an object is shown but not counted, in a few words
+NEEDS_REVIEW = "needs_review"  # a key of the summary, true where a person should look; a warning says why
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,8 @@ class Findings:
 
     `context` is the assay's own record of the rest of the scene, such as the ruling's lines.
     An assay that finds boxes alone leaves `id_mask` unset; its masks are the boxes' ellipses.
+    Masks have the picture's size. `parts_mask` is uint8, and numbers the assay's `parts` from 1.
+    `levels_mask` is uint8, and its bit n is set where level n + 1 of the assay's `levels` marks the pixel.
     `region` is where a person has moved the counted area; no method sets it.
     """
 
@@ -55,6 +59,7 @@ class Findings:
     id_mask: Array | None = None
     parts_mask: Array | None = None
     region: Region | None = None
+    levels_mask: Array | None = None
 
 
 @dataclass(frozen=True)

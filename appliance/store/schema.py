@@ -3,6 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import ScopesideError
+from appliance.store import schema_masks, schema_references, schema_slides
 
 migrations = Migrations("scopeside")
 
@@ -178,6 +179,12 @@ FIRST_TABLES = (
 @migrations()
 def first_tables(db: Database) -> None:
     for statement in FIRST_TABLES:
+        db.execute(statement)
+
+
+@migrations()
+def masks_references_slides(db: Database) -> None:
+    for statement in (*schema_masks.TABLES, *schema_references.TABLES, *schema_slides.TABLES):
         db.execute(statement)
 
 

@@ -1,0 +1,3 @@
+"""The tables of references."""
+
+TABLES: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""The tables of slides."""
+
+TABLES: tuple[str, ...] = ()
