@@ -1,6 +1,7 @@
 """Pictures to show and to keep, made from the pixels that were analysed, so that marks and cells line up."""
 
 from pathlib import Path
+from threading import Lock
 
 import cv2
 
@@ -11,6 +12,7 @@ from appliance.imaging.thumbnail import shrink
 
 THUMBNAIL_SIDE_PX = 128
 PICTURE_SIDE_PX = 2560
+MOST_KEPT_BYTES = 64_000_000
 
 
 def as_jpeg(frame: Frame, longest_side_px: int) -> bytes:
@@ -24,8 +26,21 @@ def as_jpeg(frame: Frame, longest_side_px: int) -> bytes:
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 
-def picture_of(image: Path, page: int) -> bytes:
-    return as_jpeg(open_image(read_content(image)).frame(page - 1), PICTURE_SIDE_PX)
+class ShownFrames:
+    """Stored pictures in 8 bits. The last few stay decoded, as a gallery asks for each many times."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[Path, int], Frame] = {}  # the least recently shown first
+        self._decoding = Lock()  # one at a time: a decoded image can take hundreds of megabytes
+
+    def frame(self, image: Path, page: int) -> Frame:
+        with self._decoding:
+            frame = self._kept.pop((image, page), None)
+            frame = frame or Frame(open_image(read_content(image)).frame(page - 1).eight_bit)
+            self._kept[image, page] = frame
+            while sum(each.pixels.nbytes for each in self._kept.values()) > max(MOST_KEPT_BYTES, frame.pixels.nbytes):
+                del self._kept[next(iter(self._kept))]
+            return frame
 
 
 def as_png(frame: Frame) -> bytes:

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic_core import from_json
 from sqlite_utils import Database
 
+from appliance.assays.findings import FoundObject
 from appliance.errors import NotFoundError
 from appliance.imaging.frame import PixelSize
 from appliance.pipeline.result import Json, Result
@@ -145,6 +146,15 @@ def whole(db: Database, result_id: int) -> Json:
 def objects_of(db: Database, result_id: int) -> list[Json]:
     objects: list[Json] = from_json(value(db, "select objects from reports where result_id = ?", result_id))
     return objects
+
+
+def object_of(db: Database, result_id: int, object_id: int) -> FoundObject:
+    """As reviewed."""
+    sql = """select each.value from reports, json_each(objects) as each
+        where result_id = ? and each.value ->> 'id' = ?"""
+    if (found := value(db, sql, result_id, object_id)) is None:
+        raise NotFoundError(f"result {result_id} has no object {object_id}")
+    return FoundObject(**from_json(found))
 
 
 def history(db: Database, result_id: int) -> list[Json]:

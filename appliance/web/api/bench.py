@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from appliance import __version__
 from appliance.assays.declaration import Label, Quantity, Sampling, SizeGate
+from appliance.assays.presentation import Distribution, Goal, Levels, TwoSlides
 from appliance.assays.registry import assay_names
 from appliance.daemon.bench import missing_from
 from appliance.daemon.live.loop import LiveLoop
@@ -47,6 +48,23 @@ class Choices(BaseModel):
     operators: list[str]
 
 
+class DeclaredGallery(BaseModel):
+    title: str
+    labels: list[str] = Field(description="Empty for all.")
+    ranked: bool
+    turn_by: str | None
+    caption: list[str]
+
+
+class DeclaredControls(BaseModel):
+    signal: str
+    negative: str
+    positive: str
+    grade: str
+    pattern: str
+    patterns: list[str]
+
+
 class Declaration(BaseModel):
     name: str
     title: str
@@ -58,6 +76,15 @@ class Declaration(BaseModel):
     sampling: Sampling | None
     size_gate: SizeGate | None
     movable_area: bool
+    parts: list[Label] = Field(description="A parts mask numbers them from 1.")
+    levels: Levels | None
+    goal: Goal | None
+    two_slides: TwoSlides | None
+    galleries: list[DeclaredGallery]
+    distributions: list[Distribution]
+    study: bool = Field(description="Whether a sample has tables of statistics.")
+    reference: bool = Field(description="Whether a lab can build its own reference.")
+    controls: DeclaredControls | None
 
 
 class BenchSettings(BaseModel):
@@ -120,6 +147,15 @@ def assay(station: TheStation, name: str) -> Declaration:
         sampling=declared.sampling,
         size_gate=declared.size_gate,
         movable_area=declared.movable_area,
+        parts=list(declared.parts),
+        levels=declared.levels,
+        goal=declared.goal,
+        two_slides=declared.two_slides,
+        galleries=[DeclaredGallery(**vars(each), ranked=each.rank is not None) for each in declared.galleries],
+        distributions=list(declared.distributions),
+        study=declared.study is not None,
+        reference=declared.reference is not None,
+        controls=DeclaredControls(**vars(declared.controls)) if declared.controls else None,
     )
 
 

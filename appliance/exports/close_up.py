@@ -1,0 +1,78 @@
+"""One object, cut out of its field for a gallery."""
+
+import math
+
+import cv2
+import numpy as np
+
+from appliance.assays.findings import FoundObject
+from appliance.imaging.frame import Array, Frame
+
+MARGIN = 1.5  # a close-up spans this many times its object's longer side
+MOST_GAIN = 8.0  # so that a negative well's noise stays dark
+BRIGHT_ENOUGH = 200
+_SAMPLES_A_SIDE = 300
+_HOT_SAMPLES = 5
+
+
+def close_up(
+    frame: Frame, found: FoundObject, *, turn_by: str | None, side_px: int, span_px: float | None = None
+) -> Array:
+    """RGB and square. It shows `span_px` of the frame's pixels across; by default the object with a margin.
+
+    An object that lacks the measure `turn_by` is not turned.
+    """
+    pixels = frame.eight_bit
+    sample = _sample(pixels)
+    beyond = np.median(sample[::8, ::8], axis=(0, 1))
+    cut = cut_out(pixels, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=beyond)
+    cut = cv2.convertScaleAbs(cut, alpha=field_gain(frame))
+    return cut if cut.ndim == 3 else cv2.cvtColor(cut, cv2.COLOR_GRAY2RGB)
+
+
+def cut_out(
+    pixels: Array,
+    found: FoundObject,
+    *,
+    turn_by: str | None,
+    side_px: int,
+    span_px: float | None,
+    beyond: Array | float = 0,
+) -> Array:
+    """The close-up's part of any picture of the frame's size. `beyond` fills what lies outside that."""
+    degrees = found.measures.get(turn_by) if turn_by else None
+    angle = math.radians(degrees) if isinstance(degrees, int | float) else 0.0
+    step = (span_px or MARGIN * max(found.width, found.height, 1)) / side_px
+    fine = min(math.ceil(step), 4)  # a large object is sampled finely and then averaged, or its texture would alias
+    turn = step / fine * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    side = fine * side_px
+    # Our pixel 0 spans 0 to 1, and OpenCV's -0.5 to 0.5.
+    origin = np.array(found.centre) - 0.5 - turn @ np.full(2, (side - 1) / 2)
+    reach = math.ceil(step * side_px) + 2
+    left, top = (
+        min(max(int(at) - reach, 0), end - 1) for at, end in zip(found.centre, pixels.shape[1::-1], strict=True)
+    )
+    near = pixels[top : top + 2 * reach, left : left + 2 * reach]
+    cut = cv2.warpAffine(
+        near,
+        np.column_stack([turn, origin - (left, top)]),
+        (side, side),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderValue=np.atleast_1d(beyond).astype(float).tolist(),
+    )
+    return cv2.resize(cut, (side_px, side_px), interpolation=cv2.INTER_AREA)
+
+
+def field_gain(frame: Frame) -> float:
+    """What makes a dim field visible. It is one factor for the whole field, so cells keep their differences."""
+    sample = np.atleast_3d(_sample(frame.eight_bit))
+    brightest = np.maximum.reduce([sample[..., channel] for channel in range(sample.shape[2])])
+    at_least = np.cumsum(np.bincount(brightest.ravel(), minlength=256)[::-1])[::-1]
+    common, peak = (np.count_nonzero(at_least >= max(n, 1)) - 1 for n in (brightest.size / 1000, _HOT_SAMPLES))
+    # A few cells in an empty field are not common, and must not be burnt out.
+    return float(np.clip(BRIGHT_ENOUGH / max(common, 0.7 * peak, 1), 1, MOST_GAIN))
+
+
+def _sample(pixels: Array) -> Array:
+    step = max(1, max(pixels.shape[:2]) // _SAMPLES_A_SIDE)
+    return pixels[::step, ::step]
