@@ -15,11 +15,15 @@ COMMANDS = typer.main.get_command(app).commands
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_has_a_section_with_exactly_its_options(name):
-    sections = re.split(r"^## ", (ROOT / "docs" / "command-line.md").read_text(), flags=re.MULTILINE)
-    (section,) = [each for each in sections if each.startswith(f"{name}\n")]
+def test_a_command_has_a_section_and_its_options_are_documented(name):
+    """An option may be documented on any page, and a command's section lists none that it lacks."""
+    assert f"\n## {name}\n" in (ROOT / "docs" / "command-line.md").read_text()
+    manual = "\n".join(page.read_text() for page in PAGES)
+    sections = [each for each in re.split(r"^##? ", manual, flags=re.MULTILINE) if each.startswith(f"{name}\n")]
     options = [each for each in COMMANDS[name].params if each.opts[0].startswith("--")]
-    assert set(re.findall(r"^\| `(--[a-z-]+)", section, re.MULTILINE)) == {each.opts[0] for each in options}
+    names = {each.opts[0] for each in options}
+    assert set(re.findall(r"^\| `(--[a-z-]+)", "\n".join(sections), re.MULTILINE)) <= names
+    assert names <= set(re.findall(r"`(--[a-z-]+)", manual))
     assert all(each.help for each in options)
 
 
