@@ -58,7 +58,7 @@ def test_the_page_may_load_nothing_from_outside(rig):
 
 
 def test_every_route_is_typed_and_in_the_manual(rig):
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    manual = "\n".join(page.read_text() for page in Path(__file__).parents[2].glob("docs/*.md"))
     for path, methods in rig.api.get(f"{rig.url}openapi.json").json()["paths"].items():
         for method, route in methods.items():
             assert f"{method.upper()} {re.sub(r'{[a-z]+_id}', 'ID', path).replace('{name}', 'NAME')}`" in manual
