@@ -1,4 +1,4 @@
-"""Exact 95% intervals for counts and shares.
+"""Exact 95% intervals for counts and shares, and the exact test of two shares.
 
 SciPy has these quantiles, but importing scipy.special takes a quarter of the time allowed for start-up.
 """
@@ -29,6 +29,18 @@ def poisson_interval(count: int) -> tuple[float, float]:
 def binomial_interval(successes: int, trials: int) -> tuple[float, float]:
     """Clopper and Pearson's interval for a share: 8 of 200 gives 0.017 to 0.077."""
     return _lowest_share(successes, trials), 1 - _lowest_share(trials - successes, trials)
+
+
+def two_shares_p(hits: tuple[int, int], trials: tuple[int, int]) -> float:
+    """Fisher's exact test, two-sided. The normal approximation would reject 0 against 4 of 200, whose p is 0.12."""
+    total = sum(hits)
+    fewest = max(0, total - trials[1])
+    before = np.arange(fewest, min(total, trials[0]), dtype=np.float64)
+    ratios = (trials[0] - before) * (total - before) / ((before + 1) * (trials[1] - total + before + 1))
+    logs = np.concatenate([[0], np.cumsum(np.log(ratios))])
+    chances = np.exp(logs - logs.max())
+    no_likelier = logs <= logs[hits[0] - fewest] + 1e-7  # rounding must not break a tie
+    return float(chances[no_likelier].sum() / chances.sum())
 
 
 def _lowest_share(successes: int, trials: int) -> float:

@@ -11,9 +11,10 @@ from appliance.daemon.reporting import change_objective, change_sample
 from appliance.errors import ConflictError, UsageError
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
-from appliance.store import erasing, samples
+from appliance.store import erasing, references, samples
 from appliance.store.database import Writer
 from appliance.store.objectives import objective_named
+from appliance.store.pooled import comparison
 from appliance.store.protocols import Recipe
 from appliance.store.sql import now, update
 
@@ -36,12 +37,22 @@ class SampleDesk:
     def change(self, sample_id: int, revision: int, details: Json, made_by: str, objective: str | None = None) -> None:
         """Fields that came or changed meanwhile are no conflict: they overwrite nothing that is given here."""
         with self._writer.transaction() as db:
-            sample = samples.unsigned(db, sample_id)
-            if not sample.details_revision <= revision <= sample.revision:
-                raise ConflictError("someone else has just changed this sample; look at it again")
+            sample = _details_as_seen(db, sample_id, revision)
             change_sample(db, self._bench, sample, details, made_by)
             if objective:
                 change_objective(db, self._bench, sample, objective_named(db, objective), made_by)
+
+    def choose_reference(self, sample_id: int, revision: int, reference_id: int | None, made_by: str) -> None:
+        with self._writer.transaction() as db:
+            sample = _details_as_seen(db, sample_id, revision)
+            if reference_id == sample.reference_id:
+                return
+            chosen = None if reference_id is None else references.in_use(db, reference_id)
+            if chosen and chosen.assay != sample.assay:
+                raise UsageError(f"the reference is of the assay {chosen.assay}, and the sample of {sample.assay}")
+            samples.change_details(db, sample_id, reference_id=reference_id)
+            name = chosen and chosen.name
+            samples.log_event(db, sample_id, made_by, "reference chosen", reference_id=reference_id, name=name)
 
     def collect(self, sample_id: int, *, collecting: bool, side: Side | None) -> None:
         with self._writer.transaction() as db:
@@ -55,7 +66,8 @@ class SampleDesk:
             sample = _as_seen(db, sample_id, revision)
             if not sample.pool.pooled:
                 raise UsageError("a sample with no counted field cannot be signed")
-            samples.change_details(db, sample_id, signed_at=now(), signed_by=made_by)
+            compared = comparison(db, sample, self._bench.assay_named(sample.assay))
+            samples.change_details(db, sample_id, signed_at=now(), signed_by=made_by, signed_comparison=compared)
             update(db, "samples", sample_id, collects_until=None)
             samples.log_event(db, sample_id, made_by, "signed", summary=sample.pool.summary, settings=sample.settings)
             self._courier.announce(db, sample_id, "sample.signed")
@@ -64,7 +76,7 @@ class SampleDesk:
         with self._writer.transaction() as db:
             if not samples.get(db, sample_id).signed_at:
                 raise ConflictError("the sample is not signed")
-            samples.change_details(db, sample_id, signed_at=None, signed_by=None)
+            samples.change_details(db, sample_id, signed_at=None, signed_by=None, signed_comparison=None)
             samples.log_event(db, sample_id, made_by, "reopened", reason=reason)
             self._courier.announce(db, sample_id, "sample.reopened")
 
@@ -76,6 +88,13 @@ class SampleDesk:
         erasing.erase_images(self._writer)
         erasing.scrub(self._writer)
         return deletion
+
+
+def _details_as_seen(db: Database, sample_id: int, revision: int) -> samples.Sample:
+    sample = samples.unsigned(db, sample_id)
+    if not sample.details_revision <= revision <= sample.revision:
+        raise ConflictError("someone else has just changed this sample; look at it again")
+    return sample
 
 
 def _as_seen(db: Database, sample_id: int, revision: int) -> samples.Sample:

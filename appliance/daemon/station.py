@@ -10,13 +10,16 @@ from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
 from appliance.daemon.courier import Courier
+from appliance.daemon.exposure import exposure_in_words
 from appliance.daemon.field_desk import FieldDesk
+from appliance.daemon.grading import GradingWriter
 from appliance.daemon.intake import Intake
 from appliance.daemon.live.collector import Collector
 from appliance.daemon.live.fillings import Fillings
 from appliance.daemon.live.loop import LiveLoop
 from appliance.daemon.live.setup import CameraSetup
 from appliance.daemon.live.target import TargetReader
+from appliance.daemon.reference_desk import ReferenceDesk
 from appliance.daemon.sample_desk import SampleDesk
 from appliance.errors import ScopesideError
 from appliance.pipeline import Analyser
@@ -34,12 +37,13 @@ log = logging.getLogger(__name__)
 class Station:
     def __init__(self, analyser: Analyser, writer: Writer, *, simulated: bool) -> None:
         self.folder = writer.folder
-        self.writer = writer
         self.simulated = simulated
         self.bench = Bench(analyser)
+        self.writer = writer = GradingWriter(writer, self.bench)
         self.courier = Courier(writer)
         self.samples = SampleDesk(self.bench, writer, self.courier)
         self.fields = FieldDesk(self.bench, writer)
+        self.references = ReferenceDesk(self.bench, writer)
         self._stop = Event()
         self.intake = Intake(self.bench, writer, self._stop)
         self.live: LiveLoop | None = None
@@ -60,6 +64,7 @@ class Station:
     def start_camera(self, spec: CameraSpec, *, always_analyse: bool = False, opens_samples: bool = False) -> None:
         """`opens_samples` gives each filling of the simulator's chamber a sample."""
         setup = CameraSetup(spec, self.writer)
+        self.writer.exposure = lambda: exposure_in_words(setup)
         self.live = LiveLoop(
             setup,
             TargetReader(self.bench, self.writer),

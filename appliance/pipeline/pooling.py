@@ -1,4 +1,4 @@
-"""Adds a sample's fields up to one result, and compares the chamber's two sides."""
+"""Adds a sample's fields up to one result, and compares the chamber's two sides or the two slides."""
 
 import math
 from collections.abc import Sequence
@@ -7,8 +7,12 @@ from typing import Any, Literal
 
 from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
+from appliance.assays.presentation import TwoSlides
+from appliance.pipeline.causes import carried_up, unlikeness
+from appliance.statistics import two_shares_p
 
 Z_95 = 1.96
+P_95 = 0.05
 Z_UNEVEN = 3.72  # one sample in 10,000 by chance; cells that clump are always a little uneven
 FEWEST_EXPECTED = 5  # in a field, for the test to hold
 Reason = Literal["unusable", "duplicate", "left out", "no area", "other page", "overlap"]
@@ -18,6 +22,10 @@ _NOT_POOLED: dict[Reason, str] = {
     "other page": "because a file's pages mostly show the same cells. Check the page that was pooled.",
     "overlap": "for showing the same cells as an earlier one.",
 }
+_SLIDES_DISAGREE = (
+    "The two slides differ by more than chance allows, so their pooled result is withheld. "
+    "Review both, or read two new slides."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,9 @@ class Member:
     found: int = 0
     overlaps: frozenset[int] = frozenset()
     pooled_anyway: bool = False
+    warnings: tuple[str, ...] = ()
+    method: str = ""
+    um_per_px: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,14 +61,40 @@ class Sides:
 
 
 @dataclass(frozen=True)
+class Slides:
+    """`p_value` and `agree` are None where a slide has no share to compare."""
+
+    first: Summary
+    second: Summary
+    p_value: float | None
+    agree: bool | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Towards the assay's goal. `by_slide` is None for an assay that reads one slide."""
+
+    counted: int
+    wanted: int
+    by_slide: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
 class Pool:
-    """`not_pooled` gives the reason by the field's id. `sides` is None until both have a known area."""
+    """`not_pooled` gives the reason by the field's id.
+
+    `sides` is None until both have a known area, and `slides` until both have a pooled field.
+    `unlike` says how the fields differ, where a figure is withheld for that.
+    """
 
     summary: Summary = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     pooled: int = 0
     not_pooled: dict[int, Reason] = field(default_factory=dict)
     sides: Sides | None = None
+    slides: Slides | None = None
+    progress: Progress | None = None
+    unlike: str | None = None
 
 
 def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySettings) -> Pool:
@@ -65,17 +102,16 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
     not_pooled = _reasons_against(members, assay.sampling)
     used = [each for each in members if each.id not in not_pooled]
     if not used:
-        return Pool(not_pooled=not_pooled)
+        return Pool(not_pooled=not_pooled, progress=_progress(used, {}, assay, settings))
     summary = assay.pool([each.summary for each in used], settings)
     missing = [key for key in assay.required_settings if getattr(settings, key) is None]
     warnings = [f"Some values wait for the {' and '.join(missing)}."] if missing else []
-    sides = None
+    sides = slides = unlike = None
     if sampling := assay.sampling:
         if not summary[sampling.extent]:
             warnings.append("No field has a known counted area, so there is no concentration. Each field says why.")
         elif (sides := _compared(used, assay, sampling, settings)) and not sides.agree:
-            ends = ("", "_low", "_high")
-            summary |= dict.fromkeys(key + end for key in sampling.concentrations for end in ends)
+            summary |= _withheld(sampling.concentrations, summary)
             warnings.append(
                 "The two sides differ by more than chance allows, so there is no concentration. "
                 "Mix the sample, fill the chamber and count again."
@@ -85,10 +121,22 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
                 "The fields differ far more than chance allows, so the interval is too narrow. "
                 "Check that all are of this sample, and that it was well mixed."
             )
+    else:
+        if lost := _lost_in_pooling(used, summary, assay):
+            unlike = unlikeness([each.method for each in used], [each.um_per_px for each in used])
+            warnings.append(f"{unlike or 'The fields give no one answer'}, so the sample has no value for: {lost}.")
+        warnings += carried_up([each.warnings for each in used])
+    if declared := assay.two_slides:
+        slides = _slides_compared(used, assay, declared, settings)
+        if slides and slides.agree is False:
+            summary |= _withheld(declared.withheld, summary)
+            warnings.insert(0, _SLIDES_DISAGREE)
     for reason, cause in _NOT_POOLED.items():
         if count := list(not_pooled.values()).count(reason):
             warnings.append(f"{count} {'field is' if count == 1 else 'fields are'} not pooled {cause}")
-    return Pool(summary, warnings, len(used), not_pooled, sides)
+    return Pool(
+        summary, warnings, len(used), not_pooled, sides, slides, _progress(used, summary, assay, settings), unlike
+    )
 
 
 def side_difference(counts: tuple[float, float], extents: tuple[float, float]) -> tuple[float, float]:
@@ -150,10 +198,50 @@ def _repeats(members: Sequence[Member]) -> dict[int, Reason]:
 
 
 def _compared(used: Sequence[Member], assay: Assay[Any], sampling: Sampling, settings: AssaySettings) -> Sides | None:
-    by_side = [[each.summary for each in used if each.side == side] for side in (1, 2)]
-    if not all(by_side):
+    first, second = _by_side(used, assay, settings)
+    if not (first and second):
         return None
-    first, second = (assay.pool(summaries, settings) for summaries in by_side)
     counts, extents = ((float(first[key] or 0), float(second[key] or 0)) for key in (sampling.count, sampling.extent))
     difference, allowed = side_difference(counts, extents)
     return Sides(first, second, difference, allowed, difference <= allowed)
+
+
+def _slides_compared(
+    used: Sequence[Member], assay: Assay[Any], declared: TwoSlides, settings: AssaySettings
+) -> Slides | None:
+    first, second = _by_side(used, assay, settings)
+    if not (first and second):
+        return None
+    if any(each.get(declared.hits) is None or not each.get(declared.trials) for each in (first, second)):
+        return Slides(first, second, None, None)
+    hits, trials = ((int(first[key] or 0), int(second[key] or 0)) for key in (declared.hits, declared.trials))
+    p_value = two_shares_p(hits, trials)
+    return Slides(first, second, p_value, p_value >= P_95)
+
+
+def _by_side(used: Sequence[Member], assay: Assay[Any], settings: AssaySettings) -> list[Summary]:
+    """Empty for a side with no field."""
+    by_side = [[each.summary for each in used if each.side == side] for side in (1, 2)]
+    return [assay.pool(summaries, settings) if summaries else {} for summaries in by_side]
+
+
+def _withheld(keys: Sequence[str], summary: Summary) -> Summary:
+    return {key + end: None for key in keys for end in ("", "_low", "_high") if key + end in summary}
+
+
+def _progress(used: Sequence[Member], summary: Summary, assay: Assay[Any], settings: AssaySettings) -> Progress | None:
+    goal = assay.goal
+    if goal is None or not (wanted := getattr(settings, goal.setting)):
+        return None
+    by_slide = None
+    if assay.two_slides:
+        first, second = (int(each.get(goal.key) or 0) for each in _by_side(used, assay, settings))
+        by_slide = first, second
+    return Progress(int(summary.get(goal.key) or 0), int(wanted), by_slide)
+
+
+def _lost_in_pooling(used: Sequence[Member], summary: Summary, assay: Assay[Any]) -> str:
+    """The titles of the figures that a field has and the sample has not."""
+    withheld = [each for each in assay.quantities if each.key in summary and summary[each.key] is None]
+    lost = [each for each in withheld if any(member.summary.get(each.key) is not None for member in used)]
+    return "; ".join(each.title for each in lost)

@@ -15,14 +15,18 @@ from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store.objectives import Objective
 from appliance.store.protocols import Recipe
+from appliance.store.references import Comparison
 from appliance.store.sql import as_json, column, now, put, rows, stamp, update
 
 CULTURE = "iif(culture = '', name, culture)"
 FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-Action = Literal["created", "changed", "field moved in", "field moved out", "field deleted", "signed", "reopened"]
+Action = Literal[
+    "created", "changed", "field moved in", "field moved out", "field deleted", "reference chosen", "signed", "reopened"
+]
 
-_AS_JSON = ("settings", "objective")
+_AS_JSON = ("settings", "objective", "signed_comparison")
 _MEMBERS = """select id, pixels_sha256 as picture, side, left_out, summary, capture_id as file, found, pooled_anyway,
+    json_extract(listing, '$.warnings', '$.method', '$.um_per_px') as measured,
     (select json_group_array(other_id) from overlaps where overlaps.result_id = results.id) as overlaps
     from results join findings on findings.result_id = id join reports on reports.result_id = id"""
 _SELECT = "select *, ifnull(collects_until > ?, 0) as collecting from samples join pools on sample_id = id"
@@ -48,6 +52,9 @@ class Sample(BaseModel):
     revision: int = Field(description="Grows with every change to it or its fields.")
     details_revision: int = Field(description="The revision at which its details or settings last changed.")
     pool: Pool
+    # With defaults, since an export may read a folder that no daemon has upgraded yet.
+    reference_id: int | None = Field(default=None, description="The reference that it is compared with.")
+    signed_comparison: Comparison | None = Field(default=None, description="That comparison, as it was signed.")
 
 
 class SampleEvent(BaseModel):
@@ -102,7 +109,7 @@ def collect_into(db: Database, sample_id: int, until: datetime) -> None:
 def listed(db: Database, ids: Sequence[int]) -> list[Sample]:
     """In the order given."""
     found = rows(db, f"{_SELECT} where id in (select value from json_each(?))", now(), json.dumps(ids))
-    by_id = {row["id"]: row | {key: from_json(row[key]) for key in (*_AS_JSON, "pool")} for row in found}
+    by_id = {row["id"]: row | {key: from_json(row[key]) for key in (*_AS_JSON, "pool") if key in row} for row in found}
     return [Sample.model_validate(by_id[each]) for each in ids if each in by_id]
 
 
@@ -151,7 +158,8 @@ def member(db: Database, result_id: int) -> Member:
 
 def _member(row: Json) -> Member:
     parsed: Json = {"summary": from_json(row["summary"]), "overlaps": frozenset(from_json(row["overlaps"]))}
-    return Member(**row | parsed)
+    warnings, method, um_per_px = from_json(row.pop("measured"))
+    return Member(**row | parsed, warnings=tuple(warnings), method=method, um_per_px=um_per_px)
 
 
 def history(db: Database, sample_id: int) -> list[SampleEvent]:

@@ -1,0 +1,39 @@
+"""A sample's pooled fields as they stand after review, for what needs their objects."""
+
+from typing import Any
+
+from pydantic_core import from_json
+from sqlite_utils import Database
+
+from appliance.assays.declaration import Assay
+from appliance.assays.findings import FieldReport, FoundObject
+from appliance.assays.presentation import PooledField
+from appliance.imaging.frame import PixelSize
+from appliance.store import references
+from appliance.store.references import Comparison
+from appliance.store.samples import Sample
+from appliance.store.sql import rows
+
+
+def pooled_fields(db: Database, sample: Sample) -> dict[int, PooledField]:
+    """By id, oldest first. The machine's findings, which are as bulky again, stay unread."""
+    sql = """select id, listing, objects from results join reports on result_id = id
+        where sample_id = ? and not replaced order by id"""
+    pooled = (row for row in rows(db, sql, sample.id) if row["id"] not in sample.pool.not_pooled)
+    return {row["id"]: _pooled_field(row["listing"], row["objects"]) for row in pooled}
+
+
+def comparison(db: Database, sample: Sample, assay: Assay[Any]) -> Comparison | None:
+    """A signed sample keeps the one that was signed, whatever becomes of the reference or the program."""
+    if sample.signed_at:
+        return sample.signed_comparison
+    if sample.reference_id is None or assay.reference is None or not sample.pool.pooled:
+        return None
+    fields, data = list(pooled_fields(db, sample).values()), references.data_of(db, sample.reference_id)
+    return Comparison(reference=references.get(db, sample.reference_id), table=assay.reference.compare(fields, data))
+
+
+def _pooled_field(stored_listing: str, stored_objects: str) -> PooledField:
+    listing, objects = from_json(stored_listing), [FoundObject(**each) for each in from_json(stored_objects)]
+    pixel_size = PixelSize(listing["um_per_px"], listing["um_per_px_source"]) if listing["um_per_px"] else None
+    return PooledField(listing["method"], FieldReport(objects, listing["summary"], pixel_size, listing["warnings"]))
