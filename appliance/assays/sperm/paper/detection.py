@@ -1,0 +1,42 @@
+"""Algorithm 1: the regions that may hold a head."""
+
+import cv2
+import numpy as np
+
+from appliance.assays.sperm.paper.clustering import two_means, way_to_second
+from appliance.assays.sperm.paper.morphology import disc, erase_by_size, erase_tails, fill_holes
+from appliance.assays.sperm.paper.sizes import Sizes
+from appliance.imaging.frame import Array
+
+_MOST_POINTS = 60_000
+_LEAST_DARKENING = 0.08  # of the background's light
+_LEAST_SEPARATION = 4.0  # in standard deviations of the background; halving plain noise gives 2.7
+
+
+def staining(rgb: Array, *, crop: bool) -> Array | None:
+    """Steps 1 to 4: each pixel's way from the major to the minor of two clusters in RGB and L*a*b*.
+
+    None unless the minor one is clearly the darker: k-means finds two clusters in a blank field too.
+    """
+    colours = np.dstack([rgb, cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB)])
+    step = max(1, round(np.sqrt(rgb[..., 0].size / _MOST_POINTS)))
+    sample = colours[::step, ::step].reshape(-1, 6)
+    light = sample[:, :3].mean(axis=1)
+    dark = light < (light.min() + np.quantile(light, 0.75)) / 2
+    if not dark.any():
+        return None
+    centres = two_means(sample, dark)
+    dark = way_to_second(sample, centres) > 0.5
+    ground, stain = centres[:, :3].mean(axis=1)
+    if dark.mean() > 0.5 and not crop:  # a cut-out cell may fill most of its picture
+        return None
+    if ground - stain < max(_LEAST_DARKENING * ground, _LEAST_SEPARATION * light[~dark].std()):
+        return None
+    return way_to_second(colours, centres)
+
+
+def candidates(cells: Array, sizes: Sizes) -> Array:
+    """Step 6, and algorithm 2's steps 1 and 2: the cells without their tails, where they are of a head's size."""
+    without_tails = erase_tails(fill_holes(cells), sizes.radius)
+    opened = cv2.morphologyEx(without_tails, cv2.MORPH_OPEN, disc(sizes.radius / 2))
+    return erase_by_size(opened, *sizes.candidate_areas)

@@ -1,0 +1,53 @@
+"""The paper's parameters (its table 2), at any magnification."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+
+PAPER_UM_PER_PX = 0.21
+
+_PAPER_HALF_WIDTH = 7.0  # pixels: the largest disc in a wide head of the paper's pictures
+_LEAST_GUESS = 0.6  # below this, the dust on an empty slide would pass for heads
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """`zoom` is how many of the picture's pixels span one of the paper's."""
+
+    zoom: float
+
+    @classmethod
+    def guessed(cls, cells: Array) -> "Sizes":
+        """From the width of the objects in a mask. The wide ones weigh most, so tails and specks hardly count."""
+        count, pieces = cv2.connectedComponents(cells)
+        inside = cells > 0
+        half_widths = np.zeros(count, np.float32)
+        depth = cv2.distanceTransform(np.pad(cells, 1), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+        np.maximum.at(half_widths, pieces[inside], depth[inside])
+        wide = half_widths[half_widths >= _LEAST_GUESS * _PAPER_HALF_WIDTH]
+        if not len(wide):
+            return cls(1.0)
+        return cls(float(np.quantile(wide, 0.5, weights=wide, method="inverted_cdf")) / _PAPER_HALF_WIDTH)
+
+    @property
+    def radius(self) -> float:
+        """r."""
+        return 3 * self.zoom
+
+    @property
+    def candidate_areas(self) -> tuple[float, float]:
+        """minTs1 and maxTs1."""
+        return 80 * self.zoom**2, 900 * self.zoom**2
+
+    @property
+    def dark_part_areas(self) -> tuple[float, float]:
+        """Up to maxTc."""
+        return 0, 1400 * self.zoom**2
+
+    @property
+    def head_areas(self) -> tuple[float, float]:
+        """minTs2 and maxTs2."""
+        return 40 * self.zoom**2, 400 * self.zoom**2
