@@ -27,6 +27,7 @@ from appliance.store import captures, erasing, fields, samples
 from appliance.store.captures import Capture
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import NewField
+from appliance.store.masks import pack_masks, without_masks
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
 from appliance.store.sql import update
@@ -195,11 +196,13 @@ class Intake:
 
 
 def _new_field(result: Result, frame: Frame | Exception) -> NewField:
-    if result.status != "ok" or not isinstance(frame, Frame):
+    if result.findings is None or not isinstance(frame, Frame):
         return NewField(result)
     # Of the pixels, not the file: the same picture saved in two formats is still one picture.
     pixels_sha256 = hashlib.sha256(np.ascontiguousarray(frame.pixels).data).hexdigest()
-    return NewField(result, as_jpeg(frame, THUMBNAIL_SIDE_PX), pixels_sha256)
+    # Packed at once, as a long stack's masks would not fit in memory.
+    masks, result = pack_masks(result.findings), replace(result, findings=without_masks(result.findings))
+    return NewField(result, as_jpeg(frame, THUMBNAIL_SIDE_PX), pixels_sha256, masks)
 
 
 def _read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:

@@ -1,11 +1,13 @@
 """One object, cut out of its field for a gallery."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from appliance.assays.findings import FoundObject
+from appliance.exports.tints import Tint
 from appliance.imaging.frame import Array, Frame
 
 MARGIN = 1.5  # a close-up spans this many times its object's longer side
@@ -16,7 +18,13 @@ _HOT_SAMPLES = 5
 
 
 def close_up(
-    frame: Frame, found: FoundObject, *, turn_by: str | None, side_px: int, span_px: float | None = None
+    frame: Frame,
+    found: FoundObject,
+    *,
+    turn_by: str | None,
+    side_px: int,
+    span_px: float | None = None,
+    tint: Tint | None = None,
 ) -> Array:
     """RGB and square. It shows `span_px` of the frame's pixels across; by default the object with a margin.
 
@@ -25,25 +33,36 @@ def close_up(
     pixels = frame.eight_bit
     sample = _sample(pixels)
     beyond = np.median(sample[::8, ::8], axis=(0, 1))
-    cut = cut_out(pixels, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=beyond)
+    cut = _cut_out(pixels, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=beyond)
     cut = cv2.convertScaleAbs(cut, alpha=field_gain(frame))
-    return cut if cut.ndim == 3 else cv2.cvtColor(cut, cv2.COLOR_GRAY2RGB)
+    cut = cut if cut.ndim == 3 else cv2.cvtColor(cut, cv2.COLOR_GRAY2RGB)
+    if tint:
+        codes = _cut_out(tint.codes, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=None)
+        Tint(codes, tint.palette).over(cut)
+    return cut
 
 
-def cut_out(
+def usual_span(objects: Sequence[FoundObject]) -> float:
+    """One `span_px` for a gallery. It fits all but the few largest, which would make the rest tiny."""
+    sides = [max(each.width, each.height, 1) for each in objects]
+    return round(MARGIN * float(np.quantile(sides or [1], 0.9)), 1)
+
+
+def _cut_out(
     pixels: Array,
     found: FoundObject,
     *,
     turn_by: str | None,
     side_px: int,
     span_px: float | None,
-    beyond: Array | float = 0,
+    beyond: Array | None,
 ) -> Array:
-    """The close-up's part of any picture of the frame's size. `beyond` fills what lies outside that."""
+    """The close-up's part of any picture of the frame's size. `beyond` fills what lies outside; None for codes."""
     degrees = found.measures.get(turn_by) if turn_by else None
     angle = math.radians(degrees) if isinstance(degrees, int | float) else 0.0
     step = (span_px or MARGIN * max(found.width, found.height, 1)) / side_px
-    fine = min(math.ceil(step), 4)  # a large object is sampled finely and then averaged, or its texture would alias
+    # A large object is sampled finely and then averaged, or its texture would alias.
+    fine = 1 if beyond is None else min(math.ceil(step), 4)
     turn = step / fine * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     side = fine * side_px
     # Our pixel 0 spans 0 to 1, and OpenCV's -0.5 to 0.5.
@@ -57,10 +76,15 @@ def cut_out(
         near,
         np.column_stack([turn, origin - (left, top)]),
         (side, side),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderValue=np.atleast_1d(beyond).astype(float).tolist(),
+        flags=(cv2.INTER_NEAREST if beyond is None else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP,
+        borderValue=np.atleast_1d(0 if beyond is None else beyond).astype(float).tolist(),
     )
     return cv2.resize(cut, (side_px, side_px), interpolation=cv2.INTER_AREA)
+
+
+def brightened(frame: Frame) -> Frame:
+    gain = field_gain(frame)
+    return frame if gain == 1 else Frame(cv2.convertScaleAbs(frame.eight_bit, alpha=gain))
 
 
 def field_gain(frame: Frame) -> float:

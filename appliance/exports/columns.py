@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from appliance.assays.declaration import Assay
-from appliance.assays.findings import Summary
+from appliance.assays.findings import NEEDS_REVIEW, Summary
 from appliance.pipeline.result import Json
 
 _INTERVAL_ENDS = {"_low": ", 95% from", "_high": ", 95% to"}
@@ -44,7 +44,7 @@ def setting_columns(assays: Sequence[Assay[Any]]) -> Columns:
 def field_columns(assays: Sequence[Assay[Any]], own: Columns) -> Columns:
     """`own` are the caller's, and follow the summary."""
     outcome = plain_columns("um_per_px", "um_per_px_source", "warnings", "error", "assay", "method")
-    provenance = plain_columns("image_sha256", "model_sha256", "version")
+    provenance = plain_columns("image_sha256", "model_sha256", "version", NEEDS_REVIEW)
     named = plain_columns("image", "page", "status")
     return named | summary_columns(assays) | own | outcome | setting_columns(assays) | provenance
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -54,8 +54,8 @@ def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> 
         frame = open_image(read_content(field.image)).frame(result.page - 1)
     except RefusalError as refusal:
         raise NotFoundError(f"{missing}: {refusal}") from None
-    labels = load_assay(result.assay).labels
-    return overlay_jpeg(frame, result, labels, longest_side_px, simulated=field.listing["simulated"])
+    assay, simulated = load_assay(result.assay), field.listing["simulated"]
+    return overlay_jpeg(frame, field.outlined(), result.guides, assay, longest_side_px, simulated=simulated)
 
 
 def _trusted_pixel_size(result: Result) -> PixelSize | None:
@@ -66,32 +66,37 @@ def _trusted_pixel_size(result: Result) -> PixelSize | None:
 
 
 def _ome_mask(field: ReviewedField) -> bytes:
-    result, content = field.result, io.BytesIO()
-    assert result.findings is not None
-    metadata: Json = {"axes": "YX", "Name": "simulated objects" if field.listing["simulated"] else "objects"}
-    if size := _trusted_pixel_size(result):
+    """The first image holds the objects. Parts and levels follow, where the assay has them."""
+    findings, content = field.outlined(), io.BytesIO()
+    images = {"objects": id_mask(findings), "parts": findings.parts_mask, "levels": findings.levels_mask}
+    metadata: Json = {"axes": "YX"}
+    if size := _trusted_pixel_size(field.result):
         for axis in "XY":
             metadata |= {f"PhysicalSize{axis}": size.um_per_px, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}
     # For programs that read no OME-XML, such as plain ImageJ.
     per_cm = (1e4 / size.um_per_px,) * 2 if size else None
-    tifffile.imwrite(
-        content,
-        id_mask(replace(result.findings, objects=result.objects)),
-        ome=True,
-        metadata=metadata,
-        compression="zlib",
-        resolution=per_cm,
-        resolutionunit="CENTIMETER" if size else None,
-    )
+    with tifffile.TiffWriter(content, ome=True) as tiff:
+        for name, mask in images.items():
+            if mask is not None:
+                tiff.write(
+                    mask,
+                    metadata=metadata | {"Name": "simulated " * field.listing["simulated"] + name},
+                    compression="zlib",
+                    resolution=per_cm,
+                    resolutionunit="CENTIMETER" if size else None,
+                )
     return content.getvalue()
 
 
 def _geojson(field: ReviewedField) -> bytes:
-    return geojson(field.result, load_assay(field.result.assay).labels, simulated=field.listing["simulated"])
+    result = field.result
+    return geojson(field.outlined(), result.guides, load_assay(result.assay), simulated=field.listing["simulated"])
 
 
 def _rois(field: ReviewedField) -> bytes:
-    return roi_zip(field.result, load_assay(field.result.assay).labels, simulated=field.listing["simulated"])
+    result = field.result
+    position = result.page if result.pages > 1 else 0
+    return roi_zip(field.outlined(), load_assay(result.assay), position=position, simulated=field.listing["simulated"])
 
 
 FIELD_FORMATS: dict[Format, FieldFormat] = {

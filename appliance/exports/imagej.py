@@ -1,36 +1,58 @@
-"""A field's objects as the zip that ImageJ's ROI Manager opens."""
+"""A field's objects and parts as the zip that ImageJ's ROI Manager opens."""
 
 import io
 import math
-from collections.abc import Sequence
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
-from appliance.assays.declaration import Label
-from appliance.assays.findings import FoundObject
+from appliance.assays.declaration import Assay
+from appliance.assays.findings import Findings, FoundObject
 from appliance.exports.names import safe_name
 from appliance.exports.overlay import rgb
-from appliance.pipeline import Result
+from appliance.exports.tracing import Polygon, trace_object, trace_parts
 
 _WITH_SUBPIXEL_OVALS = 228  # a version of the format; before 223 an oval's bounds are whole pixels
+_MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite's path
 
 
-def roi_zip(result: Result, labels: Sequence[Label], *, simulated: bool = False) -> bytes:
-    colours = {label.name: rgb(label) for label in labels}
+def roi_zip(findings: Findings, assay: Assay[Any], *, position: int = 0, simulated: bool = False) -> bytes:
+    """`position` is the page of a stack, from 1."""
+    labels = {label.name: label for label in assay.labels}
+    named = []
+    for found in findings.objects:
+        polygons = trace_object(findings, found)
+        name = f"{found.id:04}-{found.label}{'' if found.counted else '-not-counted'}"
+        named.append((name, labels[found.label], _traced(polygons) if polygons else _oval(found)))
+    named += [(f"part-{part.name}", part, _traced(polygons)) for part, polygons in trace_parts(findings, assay.parts)]
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for found in result.objects:
-            roi = _oval(found, colours[found.label], result.page if result.pages > 1 else 0)
-            roi.name += "-simulated" * simulated
+        for name, label, roi in named:
+            roi.name, roi.version, roi.position = name + "-simulated" * simulated, _WITH_SUBPIXEL_OVALS, position
+            roi.stroke_color = bytes([255, *rgb(label)])
             archive.writestr(f"{safe_name(roi.name)}.roi", roi.tobytes())
     return content.getvalue()
 
 
-def _oval(found: FoundObject, colour: Sequence[int], position: int) -> ImagejRoi:
+def _traced(polygons: list[Polygon]) -> ImagejRoi:
+    """One ring is a polygon. Several pieces, or a hole, need a composite."""
+    rings = [ring for polygon in polygons for ring in polygon]
+    corners = np.concatenate(rings)
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    roi = ImagejRoi(left=left, top=top, right=right, bottom=bottom)
+    if len(rings) == 1:
+        roi.roitype, roi.n_coordinates, roi.integer_coordinates = ROI_TYPE.TRACED, len(corners), corners - (left, top)
+        return roi
+    steps = [np.column_stack([[_MOVE_TO] + [_LINE_TO] * (len(ring) - 1), ring]) for ring in rings]
+    path = np.concatenate([np.append(each, _CLOSE) for each in steps]).astype(np.float32)
+    roi.roitype, roi.shape_roi_size, roi.multi_coordinates = ROI_TYPE.RECT, len(path), path
+    return roi
+
+
+def _oval(found: FoundObject) -> ImagejRoi:
     return ImagejRoi(
-        name=f"{found.id:04}-{found.label}{'' if found.counted else '-not-counted'}",
-        version=_WITH_SUBPIXEL_OVALS,
         roitype=ROI_TYPE.OVAL,
         options=ROI_OPTIONS.SUB_PIXEL_RESOLUTION,
         left=math.floor(found.x),
@@ -41,6 +63,4 @@ def _oval(found: FoundObject, colour: Sequence[int], position: int) -> ImagejRoi
         yd=found.y,
         widthd=found.width,
         heightd=found.height,
-        stroke_color=bytes([255, *colour]),
-        position=position,
     )

@@ -6,17 +6,16 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from appliance.assays.declaration import Assay
 from appliance.errors import UsageError
 from appliance.exports.columns import field_columns, field_row, plain_columns
 from appliance.exports.csv_file import ENCODING, CsvTable
-from appliance.exports.masks import id_mask
+from appliance.exports.masks import id_mask, mask_file
 from appliance.exports.overlay import overlay_jpeg
 from appliance.imaging.files import OVERLAY_SUFFIX, printable
-from appliance.imaging.frame import Array, Frame
+from appliance.imaging.frame import Frame
 from appliance.pipeline import Page, Result
+from appliance.pipeline.masks import as_reviewed
 
 _LONGEST_STEM = 225  # bytes; file systems allow 255 for the whole name
 
@@ -29,7 +28,7 @@ class Outputs(ExitStack):
 
     def __init__(self, assay: Assay[Any], inputs: Sequence[Path], *, out: Path | None, masks: Path | None) -> None:
         super().__init__()
-        self._labels, self._out, self._masks = assay.labels, out, masks
+        self._assay, self._out, self._masks = assay, out, masks
         self._taken: set[str] = set()
         self.notes: list[str] = []
         for folder in filter(None, (out, masks)):
@@ -43,12 +42,18 @@ class Outputs(ExitStack):
     def write(self, source: Path, page: Page, result: Result) -> dict[str, str]:
         """Returns the paths of the pictures written, under `overlay`, `mask` and `parts`."""
         pictures: list[tuple[str, Path, str, bytes]] = []
-        if self._out and result.findings and isinstance(page.frame, Frame):
-            pictures.append(("overlay", self._out, OVERLAY_SUFFIX, overlay_jpeg(page.frame, result, self._labels)))
-        if self._masks and result.findings:
-            pictures.append(("mask", self._masks, ".png", _png(id_mask(result.findings))))
-            if result.findings.parts_mask is not None:
-                pictures.append(("parts", self._masks, ".parts.png", _png(result.findings.parts_mask)))
+        findings = result.findings and as_reviewed(result.findings, result.objects)
+        if self._out and findings and isinstance(page.frame, Frame):
+            overlay = overlay_jpeg(page.frame, findings, result.guides, self._assay)
+            pictures.append(("overlay", self._out, OVERLAY_SUFFIX, overlay))
+        if self._masks and findings:
+            suffix, content = mask_file(id_mask(findings))
+            pictures.append(("mask", self._masks, suffix, content))
+            if suffix != ".png":
+                self.notes.append(f"{printable(source)} has too many objects for a PNG, so its mask is a 32-bit TIFF")
+            if findings.parts_mask is not None:
+                suffix, content = mask_file(findings.parts_mask)
+                pictures.append(("parts", self._masks, f".parts{suffix}", content))
         stem = printable(source.stem).encode()[:_LONGEST_STEM].decode(errors="ignore")
         stem += f".page{result.page}" if result.pages > 1 else ""
         written = {}
@@ -76,10 +81,6 @@ class Outputs(ExitStack):
         if name != stem + suffix:
             self.notes.append(f"{stem}{suffix} was taken, so {what} is {printable(folder / name)}")
         return folder / name
-
-
-def _png(pixels: Array) -> bytes:
-    return cv2.imencode(".png", pixels)[1].tobytes()
 
 
 def _identity(folder: Path, name: str) -> str:

@@ -2,32 +2,41 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from appliance.assays.declaration import Label
-from appliance.assays.findings import FoundObject, Guide
+from appliance.assays.declaration import Assay, Label
+from appliance.assays.findings import Findings, FoundObject, Guide
+from appliance.exports.tints import usual_tint
+from appliance.exports.tracing import drawn_rings
 from appliance.imaging.frame import Array, Frame
-from appliance.pipeline import Result
 
 GUIDE_COLOURS = {"include": (0, 90, 255), "exclude": (255, 100, 0)}
 _DASHES = 6
-# After the ring, as on the page: a box, a diamond, a triangle. Each is its corners and the angle of one of them.
-_POLYGONS = ((4, np.pi / 4), (4, 0.0), (3, -np.pi / 2), (6, 0.0), (3, np.pi / 2))
+_STEPS = 8 * _DASHES
+_DASH_PX = 4
+_BADGE_PX = 4
+# After the ring, as on the page. Each is its points, the degrees from x to one of them, and for a star how deep it is.
+_SHAPES = (
+    *((4, 45, 0), (4, 0, 0), (3, -90, 0), (3, 90, 0), (4, 0, 0.6)),
+    *((3, 0, 0), (3, 180, 0), (4, 45, 0.6), (6, -90, 0.4), (3, -90, 0.75)),
+)
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point integers with this many bits
 
 
 def overlay_jpeg(
     frame: Frame,
-    result: Result,
-    labels: Sequence[Label],
+    findings: Findings,
+    guides: Sequence[Guide],
+    assay: Assay[Any],
     longest_side_px: int | None = None,
     *,
     simulated: bool = False,
 ) -> bytes:
-    pixels = draw_overlay(frame, result.objects, result.guides, labels)
+    pixels = draw_overlay(frame, findings, guides, assay)
     if simulated:
         scale = frame.width / 900
         origin = round(12 * scale), round(36 * scale)
@@ -40,20 +49,29 @@ def overlay_jpeg(
     return content.getvalue()
 
 
-def draw_overlay(
-    frame: Frame, objects: Sequence[FoundObject], guides: Sequence[Guide], labels: Sequence[Label]
-) -> Array:
-    """RGB, of the frame's size. A mark has its label's colour and shape, and is dashed if it is not counted."""
+def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assay: Assay[Any]) -> Array:
+    """RGB, of the frame's size. A mark has its label's colour and shape, and is dashed if it is not counted.
+
+    An object with pixels of its own is outlined, and has the shape at its corner.
+    """
     pixels = frame.eight_bit
     image = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     thickness = max(1, round(max(frame.width, frame.height) / 900))
-    colours = {label.name: rgb(label) for label in labels}
-    shapes = {label.name: unit_outline(place) for place, label in enumerate(labels)}
+    colours = {label.name: rgb(label) for label in assay.labels}
+    shapes = {label.name: unit_outline(place) for place, label in enumerate(assay.labels)}
+    if assay.parts or assay.levels:
+        usual_tint(findings, assay).over(image)
     for guide in guides:
         _draw_lines(image, [np.array(guide.points)], GUIDE_COLOURS[guide.kind], thickness)
-    for found in objects:
-        mark = _mark(found, shapes[found.label], margin=thickness + 1)
-        _draw_lines(image, mark, colours[found.label], thickness + found.counted)
+    for found in findings.objects:
+        if rings := drawn_rings(findings, found):
+            lines = [line for ring in rings for line in _outline(ring, 0 if found.counted else _DASH_PX * thickness)]
+            if len(shapes) > 1:
+                lines.append((found.x + found.width, found.y) + _BADGE_PX * thickness * shapes[found.label])
+            _draw_lines(image, lines, colours[found.label], thickness)
+        else:
+            mark = _mark(found, shapes[found.label], margin=thickness + 1)
+            _draw_lines(image, mark, colours[found.label], thickness + found.counted)
     return image
 
 
@@ -63,20 +81,35 @@ def rgb(label: Label) -> tuple[int, ...]:
 
 def unit_outline(place: int) -> Array:
     """A closed line round the unit circle, whose shape tells the label at that place apart without its colour."""
-    angles = np.linspace(0, 2 * np.pi, 8 * _DASHES + 1)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
     if place == 0:
-        return circle
-    corners, start = _POLYGONS[(place - 1) % len(_POLYGONS)]
-    polygon: Array = circle / np.cos((angles - start) % (2 * np.pi / corners) - np.pi / corners)[:, None]
-    return polygon
+        angles = np.linspace(0, 2 * np.pi, _STEPS + 1)
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+    points, degrees, depth = _SHAPES[(place - 1) % len(_SHAPES)]
+    tip = 1 / np.cos(np.pi / points)
+    radii = np.resize([tip, tip * (1 - depth) if depth else 1], 2 * points + 1)
+    angles = np.radians(degrees) + np.linspace(0, 2 * np.pi, len(radii))
+    corners = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return _along(corners, np.arange(len(radii)), np.linspace(0, 2 * points, _STEPS + 1))
+
+
+def _along(line: Array, places: Array, wanted: Array) -> Array:
+    return np.column_stack([np.interp(wanted, places, line[:, axis]) for axis in (0, 1)])
+
+
+def _outline(ring: Array, dash_px: int) -> list[Array]:
+    closed = np.vstack([ring, ring[0]])
+    if not dash_px:
+        return [closed]
+    walked = np.append(0, np.hypot(*np.diff(closed, axis=0).T).cumsum())
+    dashes = max(2, round(walked[-1] / (2 * dash_px)))
+    return list(_along(closed, walked, np.linspace(0, walked[-1], 2 * dashes, endpoint=False)).reshape(-1, 2, 2))
 
 
 def _mark(found: FoundObject, shape: Array, margin: float) -> list[Array]:
     """The margin keeps the object's own edge visible."""
     radii = np.array([found.width, found.height]) / 2 + margin
     points = found.centre + radii * shape
-    return [points] if found.counted else [points[start : start + 6] for start in range(0, 8 * _DASHES, 8)]
+    return [points] if found.counted else [points[start : start + 6] for start in range(0, _STEPS, 8)]
 
 
 def _draw_lines(image: Array, lines: Sequence[Array], colour: tuple[int, ...], thickness: int) -> None:

@@ -25,4 +25,4 @@ class ExportRequest(BaseModel):
     operator: str | None = None
     since: Moment | None = None
     until: Moment | None = Field(None, description="Exclusive.")
-    status: Literal["open", "signed", "ok", "refused", "failed", "not ok"] | None = None
+    status: Literal["open", "signed", "ok", "refused", "failed", "not ok", "needs review"] | None = None

@@ -18,6 +18,7 @@ from appliance.pipeline.result import Json
 from appliance.store import fields, samples
 
 _BOX = {"x": "x_px", "y": "y_px", "width": "width_px", "height": "height_px"}
+_BEFORE_OBJECT, _AFTER_OBJECT = ("sample_id", "sample_name", "field_id", "image"), ("not_pooled", "simulated")
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ def object_table(selection: Selection) -> Table:
     # No assay declares its measures, so the objects are read twice.
     objects = (each for field_id in selection.field_ids for each in fields.objects_of(selection.db, field_id))
     measures = sorted({key for each in objects for key in each["measures"]})
-    own = ("object_id", "label", "counted", *_BOX.values(), "score", *measures)
-    columns = plain_columns("sample_id", "sample_name", "field_id", "image", *own, "not_pooled", "simulated")
-    return Table(columns, _object_rows(selection))
+    fixed = *_BEFORE_OBJECT, "object_id", "label", "counted", *_BOX.values(), "score"
+    # A head's own width_px is not its box's.
+    headers = {key: f"measured_{key}" if key in (*fixed, *_AFTER_OBJECT) else key for key in measures}
+    return Table(plain_columns(*fixed, *headers.values(), *_AFTER_OBJECT), _object_rows(selection, headers))
 
 
 TABLES: dict[TableName, Callable[[Selection], Table]] = {
@@ -71,8 +73,10 @@ def _sample_row(sample: samples.Sample) -> Json:
     }
 
 
-def _object_rows(selection: Selection) -> Iterator[Json]:
+def _object_rows(selection: Selection, headers: dict[str, str]) -> Iterator[Json]:
     for listing in selection.listings():
+        placed = {key: listing[key] for key in (*_BEFORE_OBJECT, *_AFTER_OBJECT)}
         for each in fields.objects_of(selection.db, listing["id"]):
+            own = {"object_id": each["id"], "label": each["label"], "counted": each["counted"], "score": each["score"]}
             box = {header: each[key] for key, header in _BOX.items()}
-            yield {**listing, **each["measures"], **each, **box, "object_id": each["id"]}
+            yield placed | own | box | {headers[key]: value for key, value in each["measures"].items()}

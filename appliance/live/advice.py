@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from appliance.assays.findings import Summary
+from appliance.pipeline.pooling import Progress
 from appliance.statistics import poisson_interval
 
 USUAL_PRECISION = 0.1  # about 400 cells
@@ -19,6 +20,7 @@ _Z = 1.96
 class Advice:
     """`precision` is the longer arm of the 95% interval over the count, None without cells.
 
+    For an assay with a goal, `is_precise` says that it is reached, and `precision` is None.
     `dilution` is the one that would suit, as final volume over sample volume; below 1 the sample needs concentrating.
     """
 
@@ -28,6 +30,7 @@ class Advice:
     density: Literal["thin", "suitable", "dense"] | None
     dilution: float | None
     messages: list[str]
+    cells: int
 
 
 def advise(pooled: Summary, dilution: float | None, wanted: float = USUAL_PRECISION) -> Advice:
@@ -43,18 +46,28 @@ def advise(pooled: Summary, dilution: float | None, wanted: float = USUAL_PRECIS
     else:
         messages = [f"{count} of {cells_wanted} cells, for a count within {100 * wanted:g}%."]
     if not (area_mm2 := float(pooled.get("area_mm2") or 0)):
-        return Advice(is_precise, precision, cells_wanted, None, None, messages)
+        return Advice(is_precise, precision, cells_wanted, None, None, messages, count)
 
     cell_mm2 = math.pi / 4 * (float(pooled.get("diameter_um") or USUAL_DIAMETER_UM) / 1000) ** 2
     low, high = (limit / area_mm2 for limit in poisson_interval(count))
     is_thin = high < min(THIN_PER_MM2, THIN / cell_mm2) and not is_precise
     if not is_thin and low * cell_mm2 <= DENSE:
-        return Advice(is_precise, precision, cells_wanted, "suitable", None, messages)
+        return Advice(is_precise, precision, cells_wanted, "suitable", None, messages, count)
     # With no cell seen, the interval's upper end gives the least that has to change.
     factor = (count / area_mm2 or high) / min(SUITABLE / cell_mm2, 5 * THIN_PER_MM2 if is_thin else math.inf)
     suits = _round_figure(factor * dilution) if dilution else None
     messages.append(_thin_message(suits) if is_thin else _dense_message(suits, factor))
-    return Advice(is_precise, precision, cells_wanted, "thin" if is_thin else "dense", suits, messages)
+    return Advice(is_precise, precision, cells_wanted, "thin" if is_thin else "dense", suits, messages, count)
+
+
+def advise_on_goal(progress: Progress, side: int) -> Advice:
+    """Where two slides are read, each has the goal to itself, and `side` is the one on the stage."""
+    slides, wanted = progress.by_slide, progress.wanted
+    cells, where = (slides[side - 1], f" on slide {side}") if slides else (progress.counted, "")
+    message = f"Enough: {cells} cells{where}." if cells >= wanted else f"{cells} of {wanted} cells{where}."
+    if slides and min(slides) < wanted <= cells:
+        message += f" Finish, or press Slide {3 - side} and then put that slide on."
+    return Advice(cells >= wanted, None, wanted, None, None, [message], cells)
 
 
 def cells_for(precision: float) -> int:

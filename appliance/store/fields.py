@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic_core import from_json
 from sqlite_utils import Database
 
-from appliance.assays.findings import FoundObject
+from appliance.assays.findings import NEEDS_REVIEW, Findings, FoundObject
 from appliance.errors import NotFoundError
 from appliance.imaging.frame import PixelSize
+from appliance.pipeline.masks import as_reviewed
 from appliance.pipeline.result import Json, Result
 from appliance.pipeline.review import EDIT, Edit, Review
 from appliance.sources.arrival import Side, SourceKind
+from appliance.store.masks import PackedMasks, add_masks, with_masks
 from appliance.store.sql import Row, as_json, column, now, put, rows, update, value
 
 KEPT_ONCE = ("findings", "given_pixel_size")  # the keys of a record that no later report changes
@@ -33,6 +35,7 @@ class NewField:
     result: Result
     thumbnail: bytes | None = None
     pixels_sha256: str | None = None
+    masks: PackedMasks = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ def add_field(db: Database, capture_id: int, new: NewField, sample_id: int | Non
     put(
         db, "findings", result_id=result_id, pixels_sha256=new.pixels_sha256, thumbnail=new.thumbnail, findings=findings
     )
+    add_masks(db, result_id, new.masks)
     return result_id
 
 
@@ -92,6 +96,7 @@ def save_report(db: Database, result_id: int, result: Result, review: Review, *,
     )
     edited = bool(review.corrections or review.region)
     standing = {"left_out": review.left_out, "pooled_anyway": review.pooled_anyway}
+    standing["needs_review"] = bool(result.summary.get(NEEDS_REVIEW))
     update(db, "results", result_id, **standing, edited=edited, awaits_settings=awaits_settings)
 
 
@@ -117,12 +122,20 @@ def edits_of(db: Database, result_id: int) -> list[Edit]:
 
 
 def load_result(db: Database, result_id: int, *, objects: bool = True) -> Result:
-    """Its `findings` are the machine's, and its `report` is the reviewed one."""
+    """Its `findings` are the machine's, without their masks, and its `report` is the reviewed one."""
     sql = """select listing, findings, iif(?, objects, '[]') as objects
         from reports join findings using (result_id) where result_id = ?"""
     row = _one(rows(db, sql, objects, result_id), result_id)
     record = from_json(row["listing"]) | from_json(row["findings"]) | {"objects": from_json(row["objects"])}
     return Result.from_record(record)
+
+
+def reviewed_findings(db: Database, result_id: int) -> Findings:
+    """Its objects and masks as they are after review."""
+    result = load_result(db, result_id)
+    if result.findings is None:
+        raise NotFoundError(f"result {result_id} was not analysed")
+    return as_reviewed(with_masks(db, result_id, result.findings), result.objects)
 
 
 def listed(db: Database, ids: Sequence[int]) -> list[Json]:

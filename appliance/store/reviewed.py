@@ -1,13 +1,14 @@
 """A sample with its fields as they were reviewed, for those who only read. It needs no daemon."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from appliance.assays.declaration import SizeGate
-from appliance.assays.findings import OUTSIDE_GATE
+from appliance.assays.findings import OUTSIDE_GATE, Findings
 from appliance.pipeline.result import Json, Result
 from appliance.store import fields, samples
 from appliance.store.data_folder import DataFolder
@@ -15,19 +16,24 @@ from appliance.store.data_folder import DataFolder
 
 @dataclass(frozen=True)
 class ReviewedField:
-    """`listing` is as in the API's lists. `result.objects` are the reviewed ones, `result.findings` the machine's."""
+    """`listing` is as in the API's lists. `result.objects` are the reviewed ones, `result.findings` the machine's.
+
+    `outlined` reads the reviewed objects with their masks, while the database is open.
+    """
 
     listing: Json
     result: Result
     history: list[Json]
     image: Path | None
+    outlined: Callable[[], Findings]
 
 
 def reviewed_field(db: Database, folder: DataFolder, result_id: int) -> ReviewedField:
     image_file = fields.place_of(db, result_id).image_file
     listing = fields.listing(db, result_id)
     image = folder.images / image_file if image_file else None
-    return ReviewedField(listing, fields.load_result(db, result_id), fields.history(db, result_id), image)
+    outlined = partial(fields.reviewed_findings, db, result_id)
+    return ReviewedField(listing, fields.load_result(db, result_id), fields.history(db, result_id), image, outlined)
 
 
 def reviewed_fields(db: Database, folder: DataFolder, sample_id: int) -> Iterator[ReviewedField]:

@@ -9,6 +9,10 @@ from sqlite_utils import Database
 from appliance.store.sql import LAST_ID, column, stamp, value
 
 Conditions = dict[str, object]  # each clause with its one value; a clause whose value is None does not apply
+_STATUS_COLUMNS: dict[str | None, str] = {
+    "not ok": "iif(status = 'ok', 'ok', 'not ok')",
+    "needs review": "iif(needs_review and not left_out, 'needs review', '')",
+}
 
 
 def _is_storable(moment: datetime) -> datetime:
@@ -40,7 +44,7 @@ class SampleSearch(Search):
 
 
 class FieldSearch(Search):
-    status: Literal["ok", "refused", "failed", "not ok"] | None = None
+    status: Literal["ok", "refused", "failed", "not ok", "needs review"] | None = None
     sample: int | None = Field(None, ge=0, le=LAST_ID)
 
 
@@ -63,7 +67,7 @@ def find_fields(db: Database, search: FieldSearch) -> tuple[int, list[int]]:
     conditions: Conditions = {
         named: search.q.strip().casefold() or None,
         "assay = ?": search.assay,
-        "iif(status = 'ok', 'ok', 'not ok') = ?" if search.status == "not ok" else "status = ?": search.status,
+        f"{_STATUS_COLUMNS.get(search.status, 'status')} = ?": search.status,
         "sample_id = ?": search.sample,
         "+sample_id in (select id from samples where operator = ?)": search.operator,
     }

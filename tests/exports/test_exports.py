@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.assays.findings import Findings, FoundObject
-from appliance.errors import ScopesideError
 from appliance.exports.columns import field_columns, field_row
 from appliance.exports.csv_file import CsvTable
 from appliance.exports.masks import id_mask
@@ -47,7 +47,7 @@ def test_a_half_is_rounded_up_as_on_the_pages():
 def test_the_overlay_rings_each_object_in_its_colour_and_dashes_the_uncounted():
     frame = Frame(picture(2))
     result = Analyser(SPOTS, settings={"left_edge": 25}).analyse(frame, "a")
-    overlay = draw_overlay(frame, result.objects, result.guides, SPOTS.labels).astype(int)
+    overlay = draw_overlay(frame, replace(result.findings, objects=result.objects), result.guides, SPOTS).astype(int)
     red = overlay[..., 0] - overlay[..., 1] > 100
     assert 0 < red[:, :25].sum() < 0.7 * red[:, 25:].sum()
     assert np.argwhere(red[:, 25:]).mean(axis=0) + 0.5 == pytest.approx([25, 10], abs=0.75)
@@ -70,5 +70,4 @@ def test_overlapping_ellipses_share_their_pixels_evenly():
 def test_an_assays_own_mask_is_kept_and_ids_never_wrap_round():
     own = np.array([[0, 7]], np.int32)
     assert id_mask(Findings(2, 1, [], id_mask=own)).tolist() == [[0, 7]]
-    with pytest.raises(ScopesideError, match="16-bit"):
-        id_mask(Findings(2, 1, [FoundObject(65_536, 0, 0, 1, 1, "spot", 1.0)]))
+    assert id_mask(Findings(1, 1, [FoundObject(65_536, 0, 0, 1, 1, "spot", 1.0)])).tolist() == [[65_536]]

@@ -23,6 +23,7 @@ _HELD = {
     "of files": "This sample is counted from files. To count from the camera too, capture a field yourself.",
     "by hand": "A new field. Capture it to count it.",
     "precise": "Precise enough, so no more fields are taken.",
+    "complete": "Enough cells are counted, so no more fields are taken.",
     "seen before": "This field was in view for the last sample or side. Move on, or capture it yourself.",
     "no scale": "Here the scale shows only where there are cells, so empty fields would be lost. "
     "Move to a triple line, or choose an objective.",
@@ -96,6 +97,8 @@ class Collector:
             return "of files" if target.of_files else "no sample"
         # Or the next slide, put on before this sample is finished, would be counted into it.
         advice = advice_for(target.sample, self._bench, settings.precision)
+        if advice and advice.is_precise and not sampling:
+            return "complete"
         if advice and advice.is_precise and len(target.taken) >= target.on_other_side:
             return "precise"
         if not settings.hands_free:

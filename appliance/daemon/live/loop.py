@@ -16,9 +16,10 @@ from appliance.daemon.live.setup import CameraSetup
 from appliance.daemon.live.target import Target, TargetReader
 from appliance.daemon.live.view import LiveFrame, LiveView
 from appliance.errors import ConflictError, RefusalError, ScopesideError
-from appliance.imaging.exposure import measure_exposure
+from appliance.imaging.exposure import Exposure
 from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
+from appliance.live.lighting import DarkGround, exposure_for
 from appliance.pipeline import Page, Result
 from appliance.sources.camera import CameraFrame
 from appliance.sources.camera.heap import reuse_frame_memory
@@ -41,6 +42,7 @@ log = logging.getLogger(__name__)
 class _Job:
     shot: CameraFrame
     frame: Frame  # with the flat field applied
+    exposure: Exposure
     target: Target
     result: Future[Result] | None  # None for a frame that is only tracked
 
@@ -126,7 +128,9 @@ class LiveLoop:
                     self._room.release()
 
     def _job(self, shot: CameraFrame, analysis: ThreadPoolExecutor | None) -> _Job:
-        flat_field, target = self.setup.flat_field, self._target
+        target = self._target
+        exposure = exposure_for(target.analyser.assay, shot.frame.pixels)
+        flat_field = None if isinstance(exposure, DarkGround) else self.setup.flat_field
         try:
             page = Page(FLAT_MARK, flat_field.correct(shot.frame)) if flat_field else Page("", shot.frame)
         except RefusalError as refusal:
@@ -135,7 +139,8 @@ class LiveLoop:
         if isinstance(page.frame, Frame):
             frame = replace(page.frame, earlier=self._last_context)
             page = replace(page, frame=frame)
-        return _Job(shot, frame, target, analysis.submit(target.analyser.analyse_page, page) if analysis else None)
+        result = analysis.submit(target.analyser.analyse_page, page) if analysis else None
+        return _Job(shot, frame, exposure, target, result)
 
     def _count(self) -> None:
         while not self._stop.is_set():
@@ -164,7 +169,7 @@ class LiveLoop:
         if shot.stage:
             self._fillings.follow(shot.stage)
         self._collector.aim(self._targets.read())
-        sight = self._collector.watch.watch(job.frame, shot.captured_s, measure_exposure(shot.frame.pixels))
+        sight = self._collector.watch.watch(job.frame, shot.captured_s, job.exposure)
         if job.result is None:
             return
         result = job.result.result()

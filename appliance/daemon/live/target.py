@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
-from appliance.live.advice import Advice, advise
+from appliance.live.advice import Advice, advise, advise_on_goal
 from appliance.live.scale import scale_from
 from appliance.pipeline import Analyser, Result
 from appliance.sources.arrival import LIVE_SOURCES
@@ -76,7 +76,7 @@ class TargetReader:
 
 
 def advice_for(sample: Sample, bench: Bench, precision: float) -> Advice | None:
-    """None for an assay that does not count a suspension."""
-    if bench.assay_named(sample.assay).sampling is None:
-        return None
-    return advise(sample.pool.summary, sample.settings.get("dilution"), precision)
+    """None for an assay that neither has a goal nor counts a suspension."""
+    if bench.assay_named(sample.assay).sampling:
+        return advise(sample.pool.summary, sample.settings.get("dilution"), precision)
+    return advise_on_goal(sample.pool.progress, sample.side) if sample.pool.progress else None

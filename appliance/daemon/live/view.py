@@ -7,6 +7,8 @@ from threading import Condition
 
 from appliance.daemon.live.collector import Outcome
 from appliance.daemon.pictures import as_jpeg
+from appliance.exports.close_up import brightened
+from appliance.exports.tracing import outlines_json
 from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
 from appliance.pipeline import Result
@@ -30,6 +32,14 @@ class LiveFrame:
     @cached_property
     def jpeg(self) -> bytes:
         return as_jpeg(self.frame, SIDE_PX)
+
+    @cached_property
+    def brightened_jpeg(self) -> bytes:
+        return as_jpeg(brightened(self.frame), SIDE_PX)
+
+    @cached_property
+    def outlines(self) -> dict[int, list[list[int]]]:
+        return outlines_json(self.result.findings)
 
 
 class LiveView:

@@ -1,0 +1,63 @@
+"""Masks as polygons. They run along the pixels' edges, so each encloses exactly its pixels."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from appliance.assays.declaration import Label
+from appliance.assays.findings import Findings, FoundObject
+from appliance.imaging.frame import Array
+
+Polygon = list[Array]  # the outer ring and then the holes, each (n, 2) whole x and y
+
+_STAIR_PX = 0.75  # just above the depth of a diagonal edge's steps
+
+
+def trace(mask: Array, origin: tuple[int, int] = (0, 0)) -> list[Polygon]:
+    """A polygon for each piece of a boolean mask, whose top left corner lies at `origin`."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if not width:
+        return []
+    # OpenCV follows the middles of the outermost pixels. At twice the size, each of those lies next to a corner.
+    pixels = mask[top : top + height, left : left + width].view(np.uint8)
+    doubled = cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    offset = 2 * (origin[0] + left) + 1, 2 * (origin[1] + top) + 1
+    contours, hierarchy = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=offset)
+    polygons: dict[int, Polygon] = {}
+    for number, (contour, outer) in enumerate(zip(contours, hierarchy[0, :, 3].tolist(), strict=True)):
+        corners = contour[:, 0] // 2
+        is_new = np.append((corners[0] != corners[-1]).any(), (corners[1:] != corners[:-1]).any(axis=1))
+        polygons.setdefault(number if outer < 0 else outer, []).append(corners[is_new])
+    return list(polygons.values())
+
+
+def trace_object(findings: Findings, found: FoundObject) -> list[Polygon]:
+    """Empty where it has no pixels of its own."""
+    if findings.id_mask is None:
+        return []
+    left, top = (max(math.floor(each) - 1, 0) for each in (found.x, found.y))
+    right, bottom = math.ceil(found.x + found.width) + 1, math.ceil(found.y + found.height) + 1
+    return trace(findings.id_mask[top:bottom, left:right] == found.id, (left, top))
+
+
+def trace_parts(findings: Findings, parts: Sequence[Label]) -> Iterator[tuple[Label, list[Polygon]]]:
+    """Those that the field shows."""
+    for number, part in enumerate(parts, start=1):
+        if findings.parts_mask is not None and (polygons := trace(findings.parts_mask == number)):
+            yield part, polygons
+
+
+def drawn_rings(findings: Findings, found: FoundObject) -> list[Array]:
+    """Its outlines without the pixels' steps, for showing."""
+    rings = (ring for polygon in trace_object(findings, found) for ring in polygon)
+    return [cv2.approxPolyDP(ring, _STAIR_PX, closed=True)[:, 0] if len(ring) > 8 else ring for ring in rings]
+
+
+def outlines_json(findings: Findings | None) -> dict[int, list[list[int]]]:
+    """By id, for the objects that have pixels. A ring is x, y, x, y and so on."""
+    if findings is None or findings.id_mask is None:
+        return {}
+    traced = {each.id: [ring.ravel().tolist() for ring in drawn_rings(findings, each)] for each in findings.objects}
+    return {number: rings for number, rings in traced.items() if rings}
