@@ -1,4 +1,4 @@
-"""A folder of labelled images: images/, index.csv and, where there are boxes, objects.csv."""
+"""A folder of labelled images: images/, index.csv and, where there are boxes, objects.csv. See also label_masks.py."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,10 @@ from appliance.imaging.frame import Array
 
 @dataclass(frozen=True)
 class LabelledImage:
-    """`boxes` is (n, 4): x, y, width, height. It is None where the set has no objects.csv."""
+    """`boxes` is (n, 4): x, y, width, height. It is None where the set has no objects.csv.
+
+    `labels` are the boxes', and `label` is the whole image's. `has_parts` is None where the index does not say.
+    """
 
     path: Path
     split: str
@@ -20,6 +23,9 @@ class LabelledImage:
     um_per_px: float | None
     boxes: Array | None
     labels: list[str]
+    dataset: Path
+    label: str
+    has_parts: bool | None
 
 
 def read_dataset(folder: Path, split: str | None = None) -> list[LabelledImage]:
@@ -44,6 +50,9 @@ def _labelled_image(folder: Path, row: Row, objects: list[Row] | None) -> Labell
         um_per_px=row.number("um_per_px", positive=True) if row.text("um_per_px") else None,
         boxes=None if objects is None else np.array([_box(each) for each in objects]).reshape(-1, 4),
         labels=[each.text("label").lower() for each in objects or []],
+        dataset=folder,
+        label=row.text("label").lower(),
+        has_parts=row.flag("has_parts") if row.text("has_parts") else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Scores of found boxes against labelled ones. docs/command-line.md defines them."""
+"""Scores of found boxes against labelled ones. docs/evaluating.md defines them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -32,6 +32,12 @@ class Row:
             raise self.error(f"{column} is {self.cells[column]!r}; it must be {kind}, written like 1234.5")
         return value
 
+    def flag(self, column: str) -> bool:
+        answer = self.cells[column].lower()
+        if answer not in ("1", "true", "yes", "0", "false", "no"):
+            raise self.error(f"{column} is {self.cells[column]!r}; it must be 1 or 0")
+        return answer in ("1", "true", "yes")
+
 
 def read_rows(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """Cells may be separated by commas, semicolons or tabs. The header's case and empty rows do not matter."""
