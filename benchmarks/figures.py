@@ -7,6 +7,9 @@ SHARE = "{:.1%}"
 POINTS = "{:.2f} points"
 MILLISECONDS = "{:.1f} ms"
 SECONDS = "{:.2f} s"
+COUNT = "{:.0f}"
+PIXELS = "{:.2f} px"
+TIMES = "{:.1f} times"
 MEGABYTES = "{:.0f} MB"
 
 

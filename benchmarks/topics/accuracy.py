@@ -2,8 +2,9 @@
 
 from appliance.evaluation.scoring import Evaluation, score_images
 from appliance.pipeline import Analyser
-from benchmarks.bench import ASSAY, Bench, images_note
-from benchmarks.figures import POINTS, SCORE, SHARE, Figure, Table
+from benchmarks.bench import ASSAY, Bench
+from benchmarks.figures import POINTS, SHARE, Figure, Table
+from benchmarks.scores import f1_figure
 
 
 def measure(bench: Bench) -> list[Table]:
@@ -19,12 +20,6 @@ def measure(bench: Bench) -> list[Table]:
         f1_figure("trypan-mixed, looks never trained on", _new_looks(bench), 0.88),
     ]
     return [Table("Cells on real images (val)", figures)]
-
-
-def f1_figure(what: str, evaluation: Evaluation, target: float | None = None) -> Figure:
-    scores = {name: SCORE.format(evaluation.scores[name] or 0) for name in ("precision", "recall")}
-    note = f"{images_note(evaluation)}; precision {scores['precision']}, recall {scores['recall']}"
-    return Figure(f"{what}, F1", evaluation.scores["f1"], SCORE, at_least=target, note=note)
 
 
 def _new_looks(bench: Bench) -> Evaluation:

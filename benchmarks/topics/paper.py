@@ -2,7 +2,7 @@
 
 from benchmarks.bench import Bench
 from benchmarks.figures import SECONDS, Figure, Table
-from benchmarks.topics.accuracy import f1_figure
+from benchmarks.scores import f1_figure
 
 
 def measure(bench: Bench) -> list[Table]:

@@ -31,9 +31,11 @@ def against_peer(bench: Bench, what: str, images: Sequence[Array]) -> Figure:
     return Figure(what, 1000 * median(seconds), MILLISECONDS, at_most=1000 * median(filter(None, peer)), note=note)
 
 
-def analysis_seconds(images: Sequence[Array], fewest_timings: int = _FEWEST_TIMINGS) -> list[float]:
+def analysis_seconds(
+    images: Sequence[Array], fewest_timings: int = _FEWEST_TIMINGS, analyser: Analyser | None = None
+) -> list[float]:
     """Each image's median time, after one run to warm up, as the peer has."""
-    analyser = Analyser(ASSAY)
+    analyser = analyser or Analyser(ASSAY)
 
     def once(pixels: Array) -> float:
         result = analyser.analyse(Frame(pixels), "timed")

@@ -13,6 +13,7 @@ from benchmarks.__main__ import main
 from benchmarks.bench import Bench
 from benchmarks.figures import SCORE, Figure
 from benchmarks.pasting import clump_layout, clumped_field
+from tests.spots import save
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,21 @@ def test_a_figure_is_judged_before_rounding(value, target, verdict):
 def test_missing_data_is_said_and_fails_the_run(tmp_path, capsys):
     assert main(["accuracy", "--shared", str(tmp_path)]) == 1
     assert "hemocytometer-trypan-insect is missing" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("topic", ["sperm", "hep2", "nuclei", "chromatin"])
+def test_an_assays_topic_names_the_set_that_it_lacks(topic, tmp_path, capsys):
+    assert main([topic, "--shared", str(tmp_path)]) == 1
+    assert f"data/{topic}-" in capsys.readouterr().out
+
+
+def test_a_set_is_evaluated_once_under_either_name_and_again_under_other_settings(tmp_path):
+    folder = tmp_path / "data" / "hemocytometer-blank"
+    save(folder / "images" / "a.png", 0)
+    (folder / "index.csv").write_text("image,split,um_per_px\na.png,val,1\n")
+    bench = Bench(tmp_path)
+    assert bench.evaluation("blank") is bench.evaluation("hemocytometer-blank")
+    assert bench.evaluation("blank") is not bench.evaluation("blank", dilution=2)
 
 
 def test_an_unknown_topic_lists_the_known_ones(capsys):
