@@ -1,0 +1,1 @@
+"""Sperm morphology on a stained smear."""

@@ -1,0 +1,3 @@
+"""The numbers in the parts mask."""
+
+ACROSOME, NUCLEUS, VACUOLE, MIDPIECE, TAIL = range(1, 6)

@@ -1,0 +1,107 @@
+"""The numbers of a field or a sample. Both follow from a tally of cells, and tallies add up."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from appliance.assays.findings import Summary, Value
+from appliance.assays.sperm.criteria import (
+    AMORPHOUS,
+    MIDPIECE_CRITERIA,
+    NORMAL,
+    PYRIFORM,
+    SMALL,
+    TAIL_CRITERIA,
+    TAPERED,
+    UNCLASSIFIED,
+    Judgement,
+)
+from appliance.assays.sperm.settings import SpermSettings
+from appliance.statistics import binomial_interval
+
+WHO_LIMIT = 0.04
+LEAST_JUDGED = 0.5  # of the cells; a share among fewer may say more about which could be judged than about the sample
+LEAST_TAILS_JUDGED = 0.25  # of the cells, for a result to be one of whole cells
+
+CLASS_SHARES = {"normal_heads": NORMAL, TAPERED: TAPERED, PYRIFORM: PYRIFORM, SMALL: SMALL, AMORPHOUS: AMORPHOUS}
+DEFECT_SHARES = {
+    "abnormal_length": "length",
+    "abnormal_width": "width",
+    "abnormal_ratio": "ratio",
+    "abnormal_acrosome": "acrosome",
+    "vacuolated": "vacuoles",
+    **{name: name for name in MIDPIECE_CRITERIA + TAIL_CRITERIA},
+}
+_SHARES = (*CLASS_SHARES, *DEFECT_SHARES)
+_TALLIES = (
+    "count",
+    "left_out",
+    "tails_judged",
+    "normal_forms_count",
+    "normal_forms_undecided",
+    *(key + end for key in _SHARES for end in ("_count", "_judged")),
+)
+
+
+def tally(cells: Iterable[Judgement], left_out: int, *, is_sized: bool) -> Counter[str]:
+    """Without sizes no head is known to be normal or small, so none is judged for those."""
+    counts = Counter(left_out=left_out)
+    for cell in cells:
+        counts["count"] += 1
+        if cell.label == UNCLASSIFIED:
+            continue
+        verdicts = {key: cell.verdicts[name] for key, name in DEFECT_SHARES.items()}
+        verdicts |= {
+            key: cell.label == name for key, name in CLASS_SHARES.items() if is_sized or name not in (NORMAL, SMALL)
+        }
+        for key, failed in verdicts.items():
+            counts[f"{key}_judged"] += failed is not None
+            counts[f"{key}_count"] += bool(failed)
+        if is_sized:
+            counts["tails_judged"] += cell.is_normal_in(TAIL_CRITERIA) is not None
+            counts["normal_forms_count"] += bool(cell.is_normal_form)
+            counts["normal_forms_undecided"] += cell.is_normal_form is None
+    return counts
+
+
+def summarise(counts: Counter[str], settings: SpermSettings) -> Summary:
+    summary: Summary = {"count": counts["count"]}
+    for key in _SHARES:
+        hits, judged = counts[f"{key}_count"], counts[f"{key}_judged"]
+        is_known = judged and judged >= LEAST_JUDGED * counts["count"]
+        summary |= _share(key, (hits / judged, *binomial_interval(hits, judged)) if is_known else None)
+    forms = None if summary["normal_heads"] is None else _normal_forms(counts)
+    summary |= _share("normal_forms", forms)
+    summary["who_limit"] = WHO_LIMIT if forms else None
+    is_complete = counts["normal_heads_judged"] >= settings.goal
+    summary["against_who_limit"] = _against_limit(*forms[1:]) if forms and is_complete else None
+    return summary | {key: counts[key] for key in _TALLIES}
+
+
+def pool(fields: Sequence[Summary], settings: SpermSettings) -> Summary:
+    """All cells of all fields. A field whose finds could not be classed brings none to the goal."""
+    used = [field for field in fields if field.get(f"{TAPERED}_judged")] or fields
+    counts = Counter({key: sum(int(field.get(key) or 0) for field in used) for key in _TALLIES})
+    label: Value = fields[0].get("label") if len(fields) == 1 else None
+    return summarise(counts, settings) | {"label": label} | ({} if fields else {"count": None})
+
+
+def _share(key: str, values: tuple[float, float, float] | None) -> Summary:
+    return dict(zip((key, f"{key}_low", f"{key}_high"), values or (None, None, None), strict=True))
+
+
+def _normal_forms(counts: Counter[str]) -> tuple[float, float, float] | None:
+    """An abnormal head settles its cell. A normal one whose tail could not be judged leaves it undecided.
+
+    The estimate takes those to be like the decided ones. The interval holds whatever they are.
+    """
+    cells, heads = counts["normal_heads_judged"], counts["normal_heads_count"]
+    normal, undecided = counts["normal_forms_count"], counts["normal_forms_undecided"]
+    decided = heads - undecided
+    if decided < LEAST_JUDGED * heads or counts["tails_judged"] < LEAST_TAILS_JUDGED * cells:
+        return None
+    estimate = normal / decided * heads / cells if heads else 0.0
+    return estimate, binomial_interval(normal, cells)[0], binomial_interval(normal + undecided, cells)[1]
+
+
+def _against_limit(low: float, high: float) -> str:
+    return "above" if low > WHO_LIMIT else "below" if high < WHO_LIMIT else "too close to tell"

@@ -1,0 +1,121 @@
+"""Follows each tail from its neck through crossings and gaps in the mask, all tails in step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.assays.sperm.close_up import absorbance
+from appliance.assays.sperm.neck import Neck
+from appliance.assays.sperm.parts import MIDPIECE, TAIL
+from appliance.imaging.frame import Array
+
+# Lengths are in the field's typical head lengths. A whole tail is about ten.
+_STEP = 0.25
+_LONGEST = 16
+_WHOLE = 7.5  # a tail that ends sooner may only have faded from the mask
+_UNCOILED = 4.0
+_LONGEST_GAP = 4  # steps
+_EDGE = 0.6
+
+_TURNS = np.exp(1j * np.radians(np.linspace(-66, 66, 23)))
+_RAYS = _TURNS[:, None] * np.array([0.12, 0.25, 0.4, 0.55])
+_STIFFNESS = np.exp(-0.5 * (np.angle(_TURNS) / np.radians(50)) ** 2)  # at a crossing, straight on wins
+_GAP_RAYS = _TURNS[7:16, None] * np.linspace(0.3, 1.1, 5)
+_ON_TAIL = 50  # of 255, in the blurred mask
+_AROUND_TIP = (np.exp(1j * np.radians(np.linspace(-135, 135, 37)))[:, None] * np.linspace(0.45, 0.9, 5)).ravel()
+
+
+@dataclass(frozen=True)
+class Tail:
+    """`path` runs from the neck as far as the tail was followed. `length`, in pixels, is known only at a true tip."""
+
+    path: Array
+    length: float | None
+    is_coiled: bool | None
+
+
+def follow_tails(pixels: Array, parts: Array, necks: Sequence[Neck], unit: float) -> list[Tail]:
+    if not necks:
+        return []
+    side = 2 * max(1, round(0.06 * unit)) + 1
+    ridges = cv2.blur(cv2.threshold(parts, MIDPIECE - 1, 255, cv2.THRESH_BINARY)[1], (side, side))
+    paths = _trace(ridges, necks, unit)
+    tails = []
+    for index, (neck, path) in enumerate(zip(necks, paths, strict=True)):
+        length = (len(path) - 0.5) * _STEP
+        is_whole = (
+            not neck.is_coiled
+            and 1 < length < _LONGEST
+            and _ends_freely(path, parts, unit)
+            and not _is_shared(path, paths[:index] + paths[index + 1 :], unit)
+            and (length >= _WHOLE or _stain_stops(path, pixels, unit))
+        )
+        is_coiled = neck.is_coiled or (False if is_whole or abs(path[-1] - path[0]) > _UNCOILED * unit else None)
+        tails.append(Tail(path, length * unit if is_whole else None, is_coiled))
+    return tails
+
+
+def _at(plane: Array, points: Array) -> Array:
+    """Beyond the picture, its edge repeats."""
+    places = (points.imag + 0.5).astype(np.intp), (points.real + 0.5).astype(np.intp)
+    values: Array = plane.ravel()[np.ravel_multi_index(places, plane.shape, mode="clip")]
+    return values
+
+
+def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
+    steps, (height, width) = round(_LONGEST / _STEP) + 1, ridges.shape
+    paths = np.zeros((len(necks), steps + 1), complex)
+    paths[:, 0] = [neck.start for neck in necks]
+    ends = np.zeros(len(necks), int)
+    moving, here, stride = np.arange(len(necks)), paths[:, 0], np.array([neck.heading for neck in necks]) * unit
+    for step in range(1, steps + 1):
+        support = _at(ridges, here[:, None, None] + stride[:, None, None] * _RAYS).sum(axis=2) * _STIFFNESS
+        turn = _TURNS[support.argmax(axis=1)]
+        if (in_gap := support.max(axis=1) < _ON_TAIL * _RAYS.shape[1]).any():
+            ahead = _at(ridges, here[in_gap, None, None] + stride[in_gap, None, None] * _GAP_RAYS).sum(axis=2)
+            turn[in_gap] = _TURNS[7 + ((ahead + 1) * _STIFFNESS[7:16]).argmax(axis=1)]
+        stride = stride * turn
+        paths[moving, step] = here = here + stride * _STEP
+        inside = (here.real >= 0) & (here.real < width) & (here.imag >= 0) & (here.imag < height)
+        ends[moving[inside & (_at(ridges, here) >= _ON_TAIL)]] = step
+        going = inside & (step - ends[moving] <= _LONGEST_GAP)
+        moving, here, stride = moving[going], here[going], stride[going]
+        if not len(moving):
+            break
+    return [path[: end + 1] for path, end in zip(paths, ends, strict=True)]
+
+
+def _ends_freely(path: Array, parts: Array, unit: float) -> bool:
+    """Not at the picture's edge, a head, another tail or a hairpin, and never through another cell's midpiece."""
+    tip, (height, width) = path[-1], parts.shape
+    if min(tip.real, tip.imag, width - tip.real, height - tip.imag) < _EDGE * unit:
+        return False
+    heading = (tip - path[-3]) / abs(tip - path[-3])
+    last_stretch = _at(parts, path[max(len(path) - 4, round(2.5 / _STEP)) :])
+    return not _at(parts, tip + heading * unit * _AROUND_TIP).any() and bool(np.isin(last_stretch, (0, TAIL)).all())
+
+
+def _is_shared(path: Array, others: Sequence[Array], unit: float) -> bool:
+    """Where two traces have run together to one tip, it is not known whose it is."""
+    return bool(others) and bool((np.abs(np.concatenate(others)[:, None] - path[-3:]).min(axis=0) < _STEP * unit).all())
+
+
+def _stain_stops(path: Array, pixels: Array, unit: float) -> bool:
+    """Whether the picture itself shows the tail plainly up to the tip, and no trace of it beyond."""
+    tip, reach = path[-1], round(2 * unit)
+    left, top = max(0, round(tip.real) - reach), max(0, round(tip.imag) - reach)
+    absorbed = absorbance(pixels[top : round(tip.imag) + reach, left : round(tip.real) + reach])
+    absorbed, corner = cv2.blur(absorbed, (3, 3)), complex(left, top)
+    heading = (tip - path[-3]) / abs(tip - path[-3])
+
+    def ridge(points: Array, direction: Array | complex) -> Array:
+        aside = 0.25j * unit * direction
+        flanks = _at(absorbed, points - corner + aside) + _at(absorbed, points - corner - aside)
+        height: Array = (_at(absorbed, points - corner) - flanks / 2).mean(axis=-1)
+        return height
+
+    directions = heading * np.exp(1j * np.radians(np.linspace(-90, 90, 37)))[:, None]
+    beyond = ridge(tip + directions * unit * np.linspace(0.4, 1.2, 12), directions).max()
+    return bool(ridge(path[-5:-1], heading) > max(4 * beyond, 0.04))
