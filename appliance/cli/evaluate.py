@@ -111,7 +111,7 @@ def _print_tables(headers: list[str], evaluation: "Evaluation", headlines: dict[
     scores = evaluation.scores
     rows = [(title, form.format(scores[key])) for key, (title, form) in _SCORES.items() if scores.get(key) is not None]
     rows += [
-        (f"Images with: {headlines[key]}", f"{share:.0%}")
+        (f"Images with a value for: {headlines[key]}", f"{share:.0%}")
         for key, share in evaluation.given.items()
         if key in headlines
     ]
