@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 
 from appliance.assays.sperm.paper.clustering import two_means, way_to_second
-from appliance.assays.sperm.paper.morphology import disc, erase_by_size, erase_tails, fill_holes
+from appliance.assays.sperm.paper.morphology import erase_by_size, erase_tails
 from appliance.assays.sperm.paper.sizes import Sizes
 from appliance.imaging.frame import Array
+from appliance.vision.binary import disc, fill_holes
 
 _MOST_POINTS = 60_000
 _LEAST_DARKENING = 0.08  # of the background's light

@@ -15,7 +15,7 @@ def pointing_direction(head: Array) -> float:
     contours, _ = cv2.findContours(head, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     x, y = (np.concatenate(contours)[:, 0] + 0.5 - shape.centre).T
     turned = (x + 1j * y) * np.exp(-1j * shape.angle)
-    along, across = turned.real, turned.imag
+    along = turned.real
     # The ellipse's radius towards each of the outline's pixels, which lie half a pixel inside the edge.
     bearing = np.angle(turned)
     radius = 1 / np.hypot(np.cos(bearing) / (shape.length / 2 - 0.5), np.sin(bearing) / (shape.width / 2 - 0.5))

@@ -7,9 +7,10 @@ import numpy as np
 
 from appliance.assays.sperm.paper.clustering import two_means, way_to_second
 from appliance.assays.sperm.paper.direction import pointing_direction
-from appliance.assays.sperm.paper.morphology import biggest_piece, disc, erase_by_size, fill_holes
+from appliance.assays.sperm.paper.morphology import erase_by_size
 from appliance.assays.sperm.paper.sizes import Sizes
 from appliance.imaging.frame import Array
+from appliance.vision.binary import biggest_piece, disc, fill_holes
 
 _PALEST_RIM = 0.25  # of the way from the background to the cells
 

@@ -1,20 +1,12 @@
-"""The paper's operations on masks, which are uint8 and hold 0 or 1."""
-
-import math
+"""The paper's ways of erasing from masks, which are uint8 and hold 0 or 1."""
 
 import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.binary import disc
 
 _LEAST_FILL = 35 / 45  # the paper's sumV, over the pixels of its disc
-
-
-def disc(radius: float) -> Array:
-    """Every pixel that a disc of this radius reaches into."""
-    reach = math.ceil(radius - 0.5)
-    nearest = np.maximum(np.abs(np.arange(-reach, reach + 1)) - 0.5, 0)
-    return (np.hypot(nearest, nearest[:, None]) < radius).astype(np.uint8)
 
 
 def erase_tails(mask: Array, radius: float) -> Array:
@@ -37,16 +29,3 @@ def erase_by_size(mask: Array, least: float, most: float) -> Array:
     areas = stats[:, cv2.CC_STAT_AREA]
     kept: Array = mask & ((least <= areas) & (areas <= most))[pieces]
     return kept
-
-
-def biggest_piece(mask: Array) -> Array:
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats(mask)
-    if count == 1:
-        return mask
-    biggest: Array = (pieces == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
-    return biggest
-
-
-def fill_holes(mask: Array) -> Array:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(mask.copy(), contours, -1, (1,), cv2.FILLED)

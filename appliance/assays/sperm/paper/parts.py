@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from appliance.assays.sperm.paper.morphology import biggest_piece, erase_tails
+from appliance.assays.sperm.paper.morphology import erase_tails
 from appliance.assays.sperm.paper.sizes import Sizes
 from appliance.imaging.frame import Array
+from appliance.vision.binary import biggest_piece
 
 ACROSOME, NUCLEUS = 1, 2
 

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
 from appliance.imaging.frame import Array
+from appliance.vision.binary import typical_half_width
 
 PAPER_UM_PER_PX = 0.21
 
@@ -21,16 +19,9 @@ class Sizes:
 
     @classmethod
     def guessed(cls, cells: Array) -> "Sizes":
-        """From the width of the objects in a mask. The wide ones weigh most, so tails and specks hardly count."""
-        count, pieces = cv2.connectedComponents(cells)
-        inside = cells > 0
-        half_widths = np.zeros(count, np.float32)
-        depth = cv2.distanceTransform(np.pad(cells, 1), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
-        np.maximum.at(half_widths, pieces[inside], depth[inside])
-        wide = half_widths[half_widths >= _LEAST_GUESS * _PAPER_HALF_WIDTH]
-        if not len(wide):
-            return cls(1.0)
-        return cls(float(np.quantile(wide, 0.5, weights=wide, method="inverted_cdf")) / _PAPER_HALF_WIDTH)
+        """From the width of the objects in a mask."""
+        half_width = typical_half_width(cells, _LEAST_GUESS * _PAPER_HALF_WIDTH)
+        return cls(half_width / _PAPER_HALF_WIDTH if half_width else 1.0)
 
     @property
     def radius(self) -> float:

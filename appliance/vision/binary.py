@@ -1,0 +1,39 @@
+"""Operations on masks, which are uint8 and hold 0 or 1."""
+
+import math
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+
+
+def disc(radius: float) -> Array:
+    """Every pixel that a disc of this radius reaches into."""
+    reach = math.ceil(radius - 0.5)
+    nearest = np.maximum(np.abs(np.arange(-reach, reach + 1)) - 0.5, 0)
+    return (np.hypot(nearest, nearest[:, None]) < radius).astype(np.uint8)
+
+
+def biggest_piece(mask: Array) -> Array:
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats(mask)
+    if count == 1:
+        return mask
+    biggest: Array = (pieces == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()).astype(np.uint8)
+    return biggest
+
+
+def fill_holes(mask: Array) -> Array:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(mask.copy(), contours, -1, (1,), cv2.FILLED)
+
+
+def typical_half_width(mask: Array, least: float) -> float | None:
+    """The median radius of the largest disc in each piece, from `least` up. Wide pieces weigh more than specks."""
+    count, pieces = cv2.connectedComponents(mask)
+    inside = mask > 0
+    radii = np.zeros(count, np.float32)
+    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+    np.maximum.at(radii, pieces[inside], depth[inside])
+    radii = radii[radii >= least]
+    return float(np.quantile(radii, 0.5, weights=radii, method="inverted_cdf")) if len(radii) else None
