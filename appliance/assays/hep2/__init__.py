@@ -1,0 +1,1 @@
+"""Antinuclear antibodies on HEp-2 cells, by indirect immunofluorescence."""

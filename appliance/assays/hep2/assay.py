@@ -1,0 +1,84 @@
+"""The HEp-2 assay's declaration."""
+
+from collections.abc import Sequence
+
+from appliance.assays.declaration import Assay, Method, Quantity
+from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.hep2.cells import findings_of
+from appliance.assays.hep2.grading import control_failure
+from appliance.assays.hep2.labels import LABELS, MITOTIC, NEGATIVE, PATTERNS
+from appliance.assays.hep2.report import pool, report
+from appliance.assays.hep2.settings import Hep2Settings
+from appliance.assays.presentation import Controls, Distribution, Gallery
+from appliance.imaging.frame import Array, Frame
+from appliance.vision.fluorescence import find_nuclei
+from appliance.vision.network import Network
+from appliance.vision.raw_levels import GREY, raw_channels, refuse_bright_field
+
+
+def _antibody_plane(frame: Frame, settings: Hep2Settings) -> Array:
+    channels = raw_channels(frame)
+    plane = channels[GREY if GREY in channels else settings.channel]
+    if not settings.crop:  # the middle of a cut-out cell is all nucleus
+        refuse_bright_field(plane)
+    return plane
+
+
+def _find_with_network(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
+    outliner, classifier = networks
+    plane = _antibody_plane(frame, settings)
+    return findings_of(plane, find_nuclei(plane, outliner, crop=settings.crop), classifier, settings)
+
+
+def _find_as_published(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
+    # Imported here because its libraries are slow to load and the default method needs none of them.
+    from appliance.assays.hep2.paper.segment import find_nuclei as find_by_watershed
+
+    plane = _antibody_plane(frame, settings)
+    return findings_of(plane, find_by_watershed(plane), networks[0], settings)
+
+
+def _surest(cells: Sequence[FoundObject]) -> list[float]:
+    return [each.score for each in cells]
+
+
+HEP2 = Assay(
+    name="hep2",
+    title="HEp-2 immunofluorescence",
+    settings=Hep2Settings,
+    labels=LABELS,
+    quantities=(
+        Quantity("label", "Pattern", "text", headline=True),
+        Quantity("icap", "ICAP code", "text", headline=True),
+        Quantity("intensity", "Intensity", "text", headline=True),
+        Quantity("signal", "Signal", "decimal"),
+        Quantity("count", "Cells", "count"),
+        Quantity(MITOTIC, "Mitotic cells", "count"),
+        Quantity("agreement", "Cells with the pattern", "share"),
+        Quantity("second_pattern", "Second pattern", "text"),
+        Quantity("compartment", "Compartment", "text"),
+    ),
+    methods={
+        "net": Method(
+            "A network that outlines nuclei in any pattern.", ("hep2-net", "hep2-patterns"), _find_with_network
+        ),
+        "paper": Method("Tonti's adaptive marker-controlled watershed.", ("hep2-patterns",), _find_as_published),
+    },
+    report=report,
+    pool=pool,
+    required_settings={},
+    galleries=(
+        Gallery("Mitotic cells", (MITOTIC,), _surest, caption=("signal",)),
+        Gallery("Interphase cells", tuple(PATTERNS), _surest, caption=("icap", "signal")),
+    ),
+    distributions=(Distribution("signal", "Signal of each cell"),),
+    controls=Controls(
+        signal="signal",
+        negative="negative_control",
+        positive="positive_control",
+        grade="intensity",
+        pattern="label",
+        patterns=(NEGATIVE, *PATTERNS),
+        failure=control_failure,
+    ),
+)

@@ -1,0 +1,100 @@
+"""How bright a field is, and whether that is enough to name a pattern. Only raw values decide it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+from appliance.assays.findings import FoundObject
+from appliance.assays.hep2.grading import POSITIVE, grade, why_ungraded
+from appliance.assays.hep2.labels import DEBRIS, MITOTIC, NEGATIVE
+from appliance.assays.hep2.settings import Hep2Settings
+
+SEEN_AS = "seen_as"  # a finding's measure: the network's class, whatever the light
+FOUND_AS = "found_as"  # a finding's measure: the label that it was stored with, by which a person's is known
+FEWEST_CELLS = 5  # fewer may all be dust
+
+_DARK = 0.07  # of the full scale
+_DARK_IN_NOISE = 6  # standard deviations
+_MOST_CLIPPED = 0.05  # of the usual cell's pixels
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The findings' context. `is_flooded` says that the background itself is bright."""
+
+    full_scale: float
+    noise: float
+    blank_signal: float
+    is_flooded: bool
+    is_cut_out: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Light:
+    """`doubt` is a reason for review, and `notes` are other causes."""
+
+    signal: float | None
+    intensity: str | None
+    shows_patterns: bool
+    is_saturated: bool = False
+    doubt: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def chosen_label(cell: FoundObject) -> str | None:
+    """A person's label for it, if there is one."""
+    return None if cell.label == cell.measures.get(FOUND_AS, cell.measures.get(SEEN_AS)) else cell.label
+
+
+def class_of(cell: FoundObject) -> str:
+    return chosen_label(cell) or str(cell.measures[SEEN_AS])
+
+
+def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Settings) -> Light:
+    if scene.is_flooded:
+        doubt = "The background is bright, so there is no signal or pattern. Check the filter and the exposure."
+        return Light(None, None, shows_patterns=False, doubt=doubt)
+    scale = 2**settings.bit_depth - 1 if settings.bit_depth and scene.full_scale > 255 else scene.full_scale
+    ungraded = why_ungraded(settings, _DARK * scale)
+    notes = (ungraded,) if ungraded else ()
+    dark_below = max(_DARK * scale, _DARK_IN_NOISE * scene.noise)
+    # Mitotic cells are round and thick, and shine even in a negative well.
+    left_out = (DEBRIS,) if scene.is_cut_out else (DEBRIS, MITOTIC)
+    cells = [each for each in objects if "signal" in each.measures and class_of(each) not in left_out]
+    signal = round(_usual(cells, "signal"), 2) if cells else scene.blank_signal
+    is_dark = signal < dark_below
+    intensity = None if ungraded else grade(signal, settings)
+
+    if scene.is_cut_out and not cells:
+        return Light(None, None, shows_patterns=False, doubt="The image shows no cell, so it has no class.")
+    if not scene.is_cut_out and len(cells) < FEWEST_CELLS and (not is_dark or intensity not in (None, NEGATIVE)):
+        doubt = (
+            f"Something shines, but under {FEWEST_CELLS} interphase cells were found, so the field has no signal or "
+            "pattern. Take a field with more cells, in focus; for one cut-out cell, set crop."
+        )
+        return Light(None, None, shows_patterns=bool(cells) and not is_dark and intensity != NEGATIVE, doubt=doubt)
+    if cells and _usual(cells, "clipped") > _MOST_CLIPPED:
+        doubt = "The cells are saturated, so there is no signal, and speckles may be lost. Shorten the exposure."
+        least = intensity if intensity == POSITIVE else None
+        return Light(None, least, shows_patterns=True, is_saturated=True, doubt=doubt, notes=notes)
+    if intensity == NEGATIVE:
+        doubt = None if cells else "No cell can be seen. Check that the shutter was open and the well holds cells."
+        return Light(signal, intensity, shows_patterns=False, doubt=doubt)
+    if not is_dark:
+        return Light(signal, intensity, shows_patterns=True, notes=notes)
+    if intensity or scene.is_cut_out:
+        doubt = "The signal is very faint. A negative serum's glow can look like a pattern."
+        return Light(signal, intensity, shows_patterns=True, doubt=doubt, notes=notes)
+    cause = (
+        f"The field is dark (signal {signal:.0f}, under {dark_below:.0f}), so it has no label: a negative well, "
+        "a weak one and a closed shutter look alike without passing controls."
+    )
+    return Light(signal, None, shows_patterns=False, notes=(cause, *notes))
+
+
+def _usual(cells: Sequence[FoundObject], measure: str) -> float:
+    return median(float(each.measures[measure] or 0) for each in cells)

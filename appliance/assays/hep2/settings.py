@@ -1,0 +1,35 @@
+"""What the bench tells the assay."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from appliance.assays.declaration import AssaySettings
+
+
+class Hep2Settings(AssaySettings):
+    negative_control: float | None = Field(
+        default=None,
+        ge=0,
+        title="Negative control's signal",
+        description="The signal of this run's negative control, at the same exposure. A slide fills it in.",
+    )
+    positive_control: float | None = Field(
+        default=None,
+        ge=0,
+        title="Positive control's signal",
+        description="The signal of this run's positive control, at the same exposure. A slide fills it in.",
+    )
+    channel: Literal["green", "red", "blue"] = Field(
+        default="green", title="Antibody's channel", description="Where a colour picture shows the conjugate."
+    )
+    bit_depth: int | None = Field(
+        default=None,
+        ge=8,
+        le=16,
+        title="Camera's bits",
+        description="How many bits the camera fills in a 16-bit file. Left empty, it is 12 unless values span more.",
+    )
+    crop: bool = Field(
+        default=False, title="One cut-out cell", description="The image is one cell, classed even if it is very dim."
+    )

@@ -1,0 +1,88 @@
+"""A field's findings under the bench's settings, and the sum of a sample's fields."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.nuclei.measuring import BACKGROUNDS, CHANNEL
+from appliance.assays.nuclei.settings import NucleiSettings
+from appliance.imaging.frame import PixelSize
+from appliance.vision.raw_levels import COLOURS, GREY
+
+CHANNELS = (GREY, *COLOURS)
+_IN_PIXELS = ("area_px", "diameter_px")
+_SHAPE = ("area_um2", "diameter_um", *_IN_PIXELS, "eccentricity", "roundness", "solidity")
+_LENGTHS = ("diameter", "length", "width", "perimeter")
+_OF_A_PART = ("cut", LEFT_OUT_FOR, "mean_", "intensity_", "saturated_")
+_MOST_SATURATED = 0.1  # of the nuclei; more would pull the mean down
+_LIKE_PIXEL_SIZES = 1.05
+
+
+def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize | None) -> FieldReport:
+    objects = [_reported(each, findings, settings, pixel_size) for each in findings.objects]
+    whole = [each.measures for each in objects if each.measures.get("cut") is False]
+    count = sum(each.counted for each in objects)
+    summary: Summary = {"count": count, "measured": len(whole), CHANNEL: findings.context[CHANNEL]}
+    summary |= {key: _mean(whole, key) for key in _SHAPE}
+    warnings = []
+    for name in CHANNELS:
+        saturated = sum(bool(each.get(f"saturated_{name}")) for each in whole)
+        is_saturated = saturated > _MOST_SATURATED * len(whole)
+        summary[f"intensity_{name}"] = None if is_saturated else _mean(whole, f"intensity_{name}")
+        summary[f"background_{name}"] = findings.context[BACKGROUNDS].get(name)
+        if is_saturated:
+            warnings.append(
+                f"{saturated} of {len(whole)} nuclei are saturated in {name}, so there is no mean intensity in it. "
+                "Shorten the exposure."
+            )
+    if count and not whole:
+        warnings.append("No nucleus is outlined whole, so there is no mean shape or intensity.")
+    elif whole and pixel_size is None:
+        warnings.append("The pixel size is unknown, so sizes are in pixels.")
+    return FieldReport(objects, summary, pixel_size, warnings)
+
+
+def pool(fields: Sequence[Summary], settings: NucleiSettings) -> Summary:
+    """Means are over all whole nuclei. One that a field with such nuclei lacks, the sample lacks too."""
+    used = [field for field in fields if field["measured"]]
+    weights = [float(field["measured"] or 0) for field in used]
+    summary: Summary = {
+        "count": sum(int(field["count"] or 0) for field in fields) if fields else None,
+        "measured": int(sum(weights)),
+        CHANNEL: ", ".join(sorted({str(field[CHANNEL]) for field in used or fields})) or None,
+    }
+    for key in (*_SHAPE, *(f"{kind}_{name}" for name in CHANNELS for kind in ("intensity", "background"))):
+        values = [float(value) for field in used if (value := field[key]) is not None]
+        is_known = used and len(values) == len(used)
+        total = sum(value * weight for value, weight in zip(values, weights, strict=False))
+        summary[key] = round(total / sum(weights), 3) if is_known else None
+    scales = [float(field["diameter_um"] or 0) / float(field["diameter_px"] or 1) for field in used]
+    if scales and max(scales) > _LIKE_PIXEL_SIZES * min(scales):
+        summary |= dict.fromkeys(_IN_PIXELS)
+    return summary
+
+
+def _reported(
+    found: FoundObject, findings: Findings, settings: NucleiSettings, pixel_size: PixelSize | None
+) -> FoundObject:
+    """A nucleus that a person added has no outline, and counts wherever it is."""
+    if not found.measures:
+        return found
+    is_cut_late = found.x + found.width >= findings.width or found.y + found.height >= findings.height
+    is_cut = is_cut_late or found.x <= 0 or found.y <= 0
+    measures = found.measures | {"cut": is_cut}
+    if pixel_size:
+        scale = pixel_size.um_per_px
+        measures["area_um2"] = round(float(measures["area_px"] or 0) * scale**2, 3)
+        measures |= {f"{key}_um": round(float(measures[f"{key}_px"] or 0) * scale, 3) for key in _LENGTHS}
+    is_left_out = {"all": False, "top-left": is_cut_late, "whole": is_cut}[settings.border]
+    if is_left_out:
+        measures[LEFT_OUT_FOR] = "cut by the edge"
+    if is_cut:  # a part's size would pass for a nucleus's in histograms and tables
+        measures = {key: value for key, value in measures.items() if key.startswith(_OF_A_PART)}
+    return replace(found, counted=not is_left_out, measures=measures)
+
+
+def _mean(nuclei: list[dict[str, Value]], key: str) -> float | None:
+    values = [float(value) for each in nuclei if (value := each.get(key)) is not None]
+    return round(sum(values) / len(values), 3) if values else None

@@ -1,0 +1,1 @@
+"""The recipe for hep2-patterns."""
