@@ -7,6 +7,9 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
+from appliance.web.api.common import TheStation
+from appliance.web.slide_assays import slide_assays
+
 
 @dataclass(frozen=True)
 class Page:
@@ -16,14 +19,17 @@ class Page:
     name: str
     title: str
     in_navigation: bool = True
+    needs_controls: bool = False
 
 
 PAGES = (
     Page("/live", "live", "Live"),
     Page("/", "bench", "Bench"),
+    Page("/slides", "slides", "Slides", needs_controls=True),
     Page("/history", "history", "History"),
     Page("/culture", "culture", "Culture"),
     Page("/samples/{sample_id:int}", "sample", "Sample", in_navigation=False),
+    Page("/slides/{slide_id:int}", "slide", "Slide", in_navigation=False),
     Page("/fields/{result_id:int}", "review", "Review", in_navigation=False),
 )
 
@@ -31,8 +37,12 @@ router = APIRouter(include_in_schema=False)
 _templates = Environment(loader=PackageLoader("appliance.web"), autoescape=True)
 
 
-def _route(page: Page) -> Callable[[], HTMLResponse]:
-    return lambda: HTMLResponse(_templates.get_template(f"{page.name}.html").render(page=page, pages=PAGES))
+def _route(page: Page) -> Callable[..., HTMLResponse]:
+    def show(station: TheStation) -> HTMLResponse:
+        pages = [each for each in PAGES if not each.needs_controls or slide_assays(station.bench)]
+        return HTMLResponse(_templates.get_template(f"{page.name}.html").render(page=page, pages=pages))
+
+    return show
 
 
 for _page in PAGES:

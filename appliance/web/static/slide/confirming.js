@@ -1,0 +1,42 @@
+// A person's word on wells. Each request names the revision that was shown, so nothing unseen is confirmed.
+
+import { post } from "../shared/api.js";
+import { openForm } from "../shared/dialog.js";
+import { sentence } from "../shared/format.js";
+import { selectInput, textInput } from "../shared/inputs.js";
+import { personsName, rememberPerson } from "../shared/person.js";
+import { groupOf, titleOf } from "./wells.js";
+
+const nameInput = () => textInput("Your name", personsName(), { required: true });
+
+async function send(slide, wells, by, pattern) {
+  await post(`slides/${slide.id}/confirmations`, { by, wells: wells.map(({ sample_id, revision }) => ({ sample_id, revision, pattern })) });
+  rememberPerson(by);
+}
+
+export async function confirmWells(slide, wells) {
+  if (personsName()) return send(slide, wells, personsName());
+  openForm({
+    title: "Who confirms?",
+    text: "A confirmation is recorded with your name.",
+    inputs: { by: nameInput() },
+    confirm: "Confirm",
+    submit: ({ by }) => send(slide, wells, by),
+  });
+}
+
+// A well that needs review is confirmed by itself.
+export const openNegatives = (slide) => slide.wells.filter((each) => groupOf(each) === "negative" && !each.confirmed_pattern && !each.needs_review);
+
+export const confirmNegatives = (slide) => confirmWells(slide, openNegatives(slide));
+
+export function choosePattern(well, slide) {
+  const offered = slide.patterns.filter((each) => well.grade || each !== "negative");
+  const options = offered.map((each) => [each, sentence(each)]);
+  openForm({
+    title: `Pattern of well ${well.position}, ${titleOf(well)}`,
+    inputs: { pattern: selectInput("Pattern", options, well.confirmed_pattern ?? well.pattern, { required: true }), by: nameInput() },
+    confirm: "Confirm",
+    submit: ({ pattern, by }) => send(slide, [well], by, pattern),
+  });
+}
