@@ -44,6 +44,14 @@ class Outlines:
             window = self.window(number, margin)
             yield number, window, self.ids[window] == number
 
+    def middle(self) -> int | None:
+        """The object that a picture was cut out for: the nearest to its middle, in its own radii."""
+        if not len(self):
+            return None
+        centres, sides = self.boxes[:, :2] + self.boxes[:, 2:] / 2, self.boxes[:, 2:]
+        off_centre = np.linalg.norm(centres - np.array(self.ids.shape[::-1]) / 2, axis=1)
+        return int(np.argmin((off_centre + min(self.ids.shape) / 10) / np.sqrt(sides.prod(axis=1)) / self.scores)) + 1
+
     @property
     def at_edge(self) -> Array:
         starts, stops = self.boxes[:, :2], self.boxes[:, :2] + self.boxes[:, 2:]

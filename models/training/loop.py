@@ -11,6 +11,8 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from models.training.muon import Muon
+
 _STEPS_A_CHECKPOINT = 500
 _WARM_UP = 200
 
@@ -24,16 +26,22 @@ def train(
     steps: int,
     rate: float,
     seed: int,
+    orthogonal: bool = False,
 ) -> None:
     """Train up to `steps`, going on from `run` where it holds a checkpoint.
 
     A batch is the input and then whatever `loss_of(output, ...)` needs; the loss may be a vector of terms.
+    With `orthogonal`, the inner convolutions learn by Muon, which needs fewer steps.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
-    optimiser = torch.optim.AdamW(network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-    parts = {"network": network, "average": average, "optimiser": optimiser}
+    inner = [each for each in network.parameters() if each.ndim == 4][1:-1] if orthogonal else []
+    rest = [each for each in network.parameters() if not any(each is other for other in inner)]
+    optimisers = {"optimiser": torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)}
+    if inner:
+        optimisers["muon"] = Muon(inner, rate)
+    parts = {"network": network, "average": average, **optimisers}
     checkpoint, done = run / "checkpoint.pt", 0
     run.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
@@ -44,13 +52,15 @@ def train(
 
     losses, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
-        optimiser.param_groups[0]["lr"] = rate * min(step / _WARM_UP, 0.505 + 0.495 * math.cos(math.pi * step / steps))
+        share = min(step / _WARM_UP, 0.505 + 0.495 * math.cos(math.pi * step / steps))
         image, *answers = (part.to(device) for part in batches(step, np.random.default_rng([seed, step])))
         loss = loss_of(network(image.contiguous(memory_format=torch.channels_last)), *answers)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
-        optimiser.step()
+        for optimiser in optimisers.values():
+            optimiser.param_groups[0]["lr"] = rate * share
+            optimiser.step()
         if step % 4 == 0:
             average.update_parameters(network)
         losses.append(loss.detach().cpu().numpy())

@@ -1,4 +1,4 @@
-"""The family of networks: a small U-Net that does its work at a quarter of the input's resolution."""
+"""The family of networks: small U-Nets that do most of their work at a quarter of the input's resolution or less."""
 
 import torch
 from torch import Tensor, nn
@@ -46,3 +46,26 @@ class QuarterUNet(nn.Module):
         eighth = self.to_eighth(quarter)
         eighth = self.back_to_eighth(eighth + functional.interpolate(self.to_sixteenth(eighth), scale_factor=2))
         return self.head(self.back_to_quarter(quarter + functional.interpolate(eighth, scale_factor=2)))
+
+
+class HalfUNet(nn.Module):
+    """(n, inputs, h, w) to (n, outputs, h/2, w/2): deeper, and with a last stage that places edges finely."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.to_half = convolution(inputs, 16, 4, 2)
+        self.to_quarter = nn.Sequential(convolution(16, 32, 3, 2), convolution(32, 32))
+        self.to_eighth = nn.Sequential(convolution(32, 48, 3, 2), Residual(48))
+        self.to_sixteenth = nn.Sequential(convolution(48, 64, 3, 2), Residual(64), convolution(64, 48, 1))
+        self.back_to_eighth = convolution(48, 32)
+        self.back_to_quarter = nn.Sequential(convolution(32, 32), convolution(32, 16, 1))
+        self.back_to_half = convolution(16, 16)
+        self.head = nn.Conv2d(16, outputs, 1)
+
+    def forward(self, image: Tensor) -> Tensor:
+        half = self.to_half(image)
+        quarter = self.to_quarter(half)
+        eighth = self.to_eighth(quarter)
+        eighth = self.back_to_eighth(eighth + functional.interpolate(self.to_sixteenth(eighth), scale_factor=2))
+        quarter = self.back_to_quarter(quarter + functional.interpolate(eighth, scale_factor=2))
+        return self.head(self.back_to_half(half + functional.interpolate(quarter, scale_factor=2)))

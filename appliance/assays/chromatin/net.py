@@ -1,0 +1,31 @@
+"""Nuclei of Pap-stained cells, and which are white cells', by chromatin-net."""
+
+from functools import partial
+
+import numpy as np
+
+from appliance.imaging.frame import Array, Frame
+from appliance.vision.density import density_planes
+from appliance.vision.maps import COMMON_MAPS
+from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
+from appliance.vision.outlining import Outliner
+
+WORKING_DIAMETER = 13
+CROP_SIZE = 2.2  # one cell can be afforded a closer look
+IS_LEUKOCYTE = COMMON_MAPS
+
+
+def white_of(pixels: Array) -> Array:
+    """The glass, or in a close crop the palest cytoplasm."""
+    step = max(1, min(pixels.shape[:2]) // 48)
+    white: Array = np.percentile(pixels[::step, ::step], 95, axis=(0, 1))
+    return white
+
+
+def find_nuclei(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
+    """All nuclei, and for each whether it is a leukocyte's."""
+    prepare = partial(density_planes, white=white_of(frame.eight_bit))
+    outliner = Outliner(network, WORKING_DIAMETER, lambda _: prepare, crop_size=CROP_SIZE)
+    nuclei, blobs = outliner.outline(frame.eight_bit, crop=crop)
+    return nuclei, blobs.mean(IS_LEUKOCYTE) > 127

@@ -1,0 +1,49 @@
+"""Outlines nuclei in one fluorescence channel, whatever its gain, offset and depth."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.maps import Prepare
+from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
+from appliance.vision.outlining import Outliner
+
+WORKING_DIAMETER = 20
+_COARSE = 4
+_FAINTEST = 0.03  # of the picture's span: less contrast than this is not stretched further
+
+
+def find_nuclei(plane: Array, network: Network, *, crop: bool) -> Outlines:
+    values = plane.astype(np.float32)
+    if plane.dtype.kind == "f":
+        np.nan_to_num(values, copy=False, posinf=0, neginf=0)
+    return Outliner(network, WORKING_DIAMETER, _preparer).outline(values, crop=crop)[0]
+
+
+def span_of(values: Array) -> float:
+    """From darkest to brightest, hot pixels aside. Unlike a percentile, it does not hang on how much is empty."""
+    low, high, _, _ = cv2.minMaxLoc(cv2.blur(_coarse(values), (2, 2)))
+    return float(high - low) or 1.0
+
+
+def contrast_planes(values: Array, span: float) -> Array:
+    """(2, h, w): the height above the nearby background, against the nearby peak and against the picture's span."""
+    coarse, size = _coarse(values), values.shape[::-1]
+    low = cv2.blur(cv2.erode(coarse, np.ones((15, 15), np.uint8)), (9, 9))
+    reach = cv2.blur(cv2.dilate(coarse, np.ones((7, 7), np.uint8)), (7, 7)) - low
+    above = values - cv2.resize(low, size)
+    planes = np.stack([above * cv2.resize(2 / (np.maximum(reach, 0) + _FAINTEST * span), size), above * (6 / span)])
+    planes /= np.sqrt(1 + np.abs(planes))  # so that bright dots do not drown a faint nucleus
+    return planes
+
+
+def _preparer(zoomed: Array) -> Prepare:
+    return partial(contrast_planes, span=span_of(zoomed))
+
+
+def _coarse(values: Array) -> Array:
+    half = cv2.resize(values, (-(-values.shape[1] // 2), -(-values.shape[0] // 2)))
+    return cv2.resize(half, (-(-values.shape[1] // _COARSE), -(-values.shape[0] // _COARSE)))

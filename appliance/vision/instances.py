@@ -1,0 +1,99 @@
+"""From a network's maps to each object's pixels."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.maps import CORE, INSIDE, SIZE, relative_size
+from appliance.vision.outlines import Outlines
+
+_HALF = 127
+
+
+@dataclass(frozen=True)
+class Blobs:
+    """Objects in the maps' pixels. `at` indexes the flattened maps, and `owners` numbers those pixels' objects from 0."""
+
+    maps: Array
+    at: Array
+    owners: Array
+    areas: Array
+    scores: Array
+
+    def mean(self, index: int) -> Array:
+        """Each object's mean level in a map."""
+        sums: Array = np.bincount(self.owners, self.maps[index].ravel()[self.at], len(self.areas))
+        return sums / np.maximum(self.areas, 1)
+
+    @property
+    def sizes(self) -> Array:
+        return relative_size(self.mean(SIZE))
+
+    def only(self, kept: Array) -> "Blobs":
+        pixels = kept[self.owners]
+        owners = (np.cumsum(kept) - 1)[self.owners[pixels]]
+        return Blobs(self.maps, self.at[pixels], owners, self.areas[kept], self.scores[kept])
+
+
+def find_blobs(maps: Array) -> Blobs:
+    """Each pixel that is inside goes to the nearest core of its own clump. A score is that core's peak."""
+    inside = maps[INSIDE] > _HALF
+    at = np.flatnonzero(inside)
+    count, clump_map = cv2.connectedComponents(inside.view(np.uint8), connectivity=4)
+    clumps, cores = clump_map.ravel()[at], maps[CORE].ravel()[at]
+    # A clump whose core is unsure still gets one, and a low score.
+    is_seed = cores >= np.minimum(0.7 * _peaks(clumps, cores, count), _HALF)[clumps]
+    not_seeds = np.ones(inside.shape, np.uint8)
+    not_seeds.ravel()[at[is_seed]] = 0
+    _, nearest = cv2.distanceTransformWithLabels(not_seeds, cv2.DIST_L2, 5)
+    owners = nearest.ravel()[at] - 1
+    count = int(owners.max(initial=-1)) + 1
+    at_home = _peaks(owners[is_seed], clumps[is_seed], count)[owners] == clumps
+    at, owners, cores = at[at_home], owners[at_home], cores[at_home]
+    return Blobs(maps, at, owners, np.bincount(owners, minlength=count), _peaks(owners, cores, count) / 255)
+
+
+def enlarged(blobs: Blobs, width: int, height: int) -> tuple[Outlines, Array]:
+    """The outlines in a picture of that size, placed between the maps' pixels, and which blobs have one."""
+    inside = blobs.maps[INSIDE]
+    numbers = np.where(inside > _HALF, np.int32(-1), np.int32(0))
+    numbers.ravel()[blobs.at] = blobs.owners + 1
+    count, step = len(blobs.areas), np.array([width, height]) / inside.shape[::-1]
+    places = np.divmod(blobs.at, inside.shape[1])[::-1]
+    starts = np.maximum(np.stack([-_peaks(blobs.owners, -each, count, -(2**30)) for each in places], axis=1) - 1, 0)
+    stops = np.minimum(np.stack([_peaks(blobs.owners, each, count) for each in places], axis=1) + 2, inside.shape[::-1])
+    corners, ends = np.floor(starts * step).astype(int), np.minimum(np.ceil(stops * step).astype(int), (width, height))
+    shifts = (corners + 0.5) / step - 0.5 - starts
+
+    ids, boxes, kept = np.zeros((height, width), np.int32), [], np.zeros(count, bool)
+    for index, (left, top, right, bottom, x, y, x_end, y_end) in enumerate(
+        np.c_[starts, stops, corners, ends].tolist()
+    ):
+        around = numbers[top:bottom, left:right]
+        own = inside[top:bottom, left:right] * ((around == index + 1) | (around == 0))
+        matrix = np.array([[1 / step[0], 0, shifts[index, 0]], [0, 1 / step[1], shifts[index, 1]]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        fine = cv2.warpAffine(own, matrix, (x_end - x, y_end - y), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        place = ids[y:y_end, x:x_end]
+        mask = _largest_piece_filled(fine > _HALF) & (place == 0)
+        across, down, box_width, box_height = cv2.boundingRect(mask.view(np.uint8))
+        if box_width:
+            boxes.append((x + across, y + down, box_width, box_height))
+            place[mask], kept[index] = len(boxes), True
+    return Outlines(ids, np.array(boxes, int).reshape(-1, 4), blobs.scores[kept]), kept
+
+
+def _largest_piece_filled(mask: Array) -> Array:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = np.zeros(mask.shape, np.uint8)
+    if contours:
+        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], 0, 1, cv2.FILLED)
+    return filled.view(bool)
+
+
+def _peaks(groups: Array, values: Array, count: int, lowest: int = 0) -> Array:
+    peaks = np.full(count, lowest, values.dtype)
+    np.maximum.at(peaks, groups, values)
+    return peaks

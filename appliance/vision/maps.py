@@ -1,0 +1,55 @@
+"""What an outlining network gives: maps at half its input's resolution."""
+
+from collections.abc import Callable
+from math import ceil
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.network import Network
+from appliance.vision.tiling import tiles
+
+# All run from 0 to 1. CORE is an object's inner part, which touches no other's. SIZE is d / (1 + d) for a diameter of
+# d working diameters. A network's own maps follow these.
+INSIDE, CORE, SIZE = range(3)
+COMMON_MAPS = 3
+
+_TILE, _OVERLAP, _STRIDE = 768, 48, 16
+_SMALLEST = 64  # a smaller picture is given a margin, as in training
+
+Prepare = Callable[[Array], Array]  # pixels to the network's (channels, h, w)
+
+
+def predict(pixels: Array, prepare: Prepare, network: Network) -> Array:
+    """(maps, h/2, w/2) uint8, with 255 for 1, of a picture with even sides."""
+    maps: Array | None = None
+    for tile in tiles(*pixels.shape[:2], _TILE, _OVERLAP):
+        seen = _chances(prepare(pixels[tile.rows, tile.columns]), network)
+        if maps is None:
+            maps = np.empty((len(seen), pixels.shape[0] // 2, pixels.shape[1] // 2), np.uint8)
+        own, within = zip(_halved(tile.own_rows, tile.rows), _halved(tile.own_columns, tile.columns), strict=True)
+        maps[:, *own] = seen[:, *within]
+    assert maps is not None
+    return maps
+
+
+def relative_size(level: Array) -> Array:
+    """The diameter, in working diameters, that levels of the SIZE map stand for."""
+    size: Array = (level + 0.5) / (255.5 - level)
+    return size
+
+
+def _halved(own: slice, seen: slice) -> tuple[slice, slice]:
+    start, stop = own.start // 2, min(own.stop, seen.stop) // 2
+    return slice(start, stop), slice(start - seen.start // 2, stop - seen.start // 2)
+
+
+def _chances(planes: Array, network: Network) -> Array:
+    height, width = planes.shape[1:]
+    margin = _STRIDE if min(height, width) < _SMALLEST else 0
+    padded = np.zeros((1, len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))), "f")
+    padded[0, :, margin : margin + height, margin : margin + width] = planes
+    chances = network(padded)[0][0]
+    levels = cv2.convertScaleAbs(chances.reshape(-1, chances.shape[2]), alpha=255).reshape(chances.shape)
+    return levels[:, margin // 2 : (margin + height) // 2, margin // 2 : (margin + width) // 2]

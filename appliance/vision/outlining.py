@@ -1,0 +1,133 @@
+"""Outlines a picture's objects with a network, at the scale that they need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log, sqrt
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.imaging.thumbnail import shrink
+from appliance.vision.instances import Blobs, enlarged, find_blobs
+from appliance.vision.maps import Prepare, predict
+from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
+
+_GLANCE = 384  # the side of the first look, and of the windows of later ones
+_CROP_GLANCES = (48, 112)  # a cut-out cell fills much of its picture, or little
+_LADDER = 2.5  # between the zooms of the search; the networks tell sizes over a range of about 10
+_CLOSE_ENOUGH = log(1.2)
+_TRUSTED = log(2.2)  # a size further than this from the working one is looked at again before the whole picture is
+_SURE = 0.8
+_MOST_ZOOM = 3.0
+_MOST_PIXELS = 80e6
+
+
+@dataclass(frozen=True)
+class _Look:
+    zoom: float
+    blobs: Blobs
+    whole: bool
+
+    @property
+    def votes(self) -> Array:
+        """How much each blob says of the scale."""
+        votes: Array = np.maximum(self.blobs.scores - _SURE, 0) * np.sqrt(self.blobs.areas)
+        return votes
+
+    @property
+    def evidence(self) -> float:
+        """Grows with the picture's area that is surely objects, so that a nucleus wins over its own speckles."""
+        return float((np.maximum(self.blobs.scores - _SURE, 0) * self.blobs.areas).sum()) / self.zoom**2
+
+    @property
+    def size(self) -> float:
+        """The usual object's, in working diameters."""
+        return float(np.quantile(self.blobs.sizes, 0.5, weights=self.votes, method="inverted_cdf"))
+
+
+@dataclass(frozen=True)
+class Outliner:
+    """`preparer` is shown the whole picture at a zoom, and returns what turns parts of it into the network's input.
+
+    A cut-out cell is looked at `crop_size` working diameters large.
+    """
+
+    network: Network
+    working_diameter: float
+    preparer: Callable[[Array], Prepare]
+    lowest_score: float = 0.5
+    crop_size: float = 1.0
+
+    def outline(self, pixels: Array, *, crop: bool) -> tuple[Outlines, Blobs]:
+        """The objects, and the same in the network's maps, which cover the picture at some other size."""
+        blobs = (self._crop(pixels) if crop else self._field(pixels)).blobs
+        smallest = (self.working_diameter / 10) ** 2
+        found = blobs.only((blobs.scores >= self.lowest_score) & (blobs.areas >= smallest))
+        outlines, kept = enlarged(found, pixels.shape[1], pixels.shape[0])
+        return outlines, found.only(kept)
+
+    def _field(self, pixels: Array) -> _Look:
+        glance = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
+        look = self._look(pixels, glance)
+        coarser = self._look(pixels, glance / _LADDER)
+        if coarser.evidence > look.evidence and coarser.size > 0.45:
+            look = coarser
+        zoom = glance
+        while not look.evidence and zoom < 1:  # perhaps a few small objects in a large picture
+            zoom = min(zoom * _LADDER, 1)
+            look = self._look(pixels, zoom, window=True)
+        if look.evidence and abs(log(look.size)) > _TRUSTED:
+            closer = self._look(pixels, look.zoom / look.size, window=True)
+            look = closer if closer.evidence else look
+        if not look.evidence:
+            return look if look.whole else self._look(pixels, glance)
+        for tolerance in (_CLOSE_ENOUGH, 2 * _CLOSE_ENOUGH):
+            if look.evidence and not (look.whole and abs(log(look.size)) < tolerance):
+                look = self._look(pixels, look.zoom / look.size)
+        return look
+
+    def _crop(self, pixels: Array) -> _Look:
+        side = sqrt(pixels.shape[0] * pixels.shape[1])
+        look = max((self._look(pixels, glance / side) for glance in _CROP_GLANCES), key=lambda each: _middle(each)[0])
+        for _ in range(2):
+            evidence, size = _middle(look)
+            if evidence and abs(log(size / self.crop_size)) > _CLOSE_ENOUGH / 2:
+                closer = self._look(pixels, look.zoom * self.crop_size / size)
+                look = closer if _middle(closer)[0] > evidence / 3 else look
+        return look
+
+    def _look(self, pixels: Array, zoom: float, *, window: bool = False) -> _Look:
+        height, width = pixels.shape[:2]
+        zoom = min(zoom, _MOST_ZOOM, sqrt(_MOST_PIXELS / (height * width)))
+        whole = not window or zoom**2 * height * width < 2 * _GLANCE**2
+        part = pixels if whole else pixels[_busiest(pixels, round(_GLANCE / zoom))]
+        zoomed = shrink(
+            part, (2 * max(1, round(part.shape[1] * zoom / 2)), 2 * max(1, round(part.shape[0] * zoom / 2)))
+        )
+        return _Look(zoom, find_blobs(predict(zoomed, self.preparer(zoomed), self.network)), whole)
+
+
+def _middle(look: _Look) -> tuple[float, float]:
+    """The evidence for the object in the middle, and its size."""
+    blobs, (height, width) = look.blobs, look.blobs.maps.shape[1:]
+    if not len(blobs.areas):
+        return 0.0, 1.0
+    rows, columns = np.divmod(blobs.at, width)
+    nearness = np.exp(-12 * (((rows + 0.5) / height - 0.5) ** 2 + ((columns + 0.5) / width - 0.5) ** 2))
+    evidence = np.sqrt(np.bincount(blobs.owners, nearness**2, len(blobs.areas)) / (height * width)) * blobs.scores**3
+    best = int(evidence.argmax())
+    return float(evidence[best]), float(blobs.sizes[best])
+
+
+def _busiest(pixels: Array, side: int) -> tuple[slice, slice]:
+    """The square with most detail."""
+    height, width = pixels.shape[:2]
+    step = max(1, side // 64)
+    small = shrink(pixels, (max(1, width // step), max(1, height // step))).astype(np.float32)
+    detail = np.square(small - cv2.blur(small, (7, 7))).reshape(*small.shape[:2], -1).sum(axis=2)
+    busy = cv2.blur(cv2.blur(detail, (32, 32), borderType=cv2.BORDER_CONSTANT), (16, 16))
+    x, y = cv2.minMaxLoc(busy)[3]
+    top, left = (max(0, min(at * step - side // 2, length - side)) for at, length in ((y, height), (x, width)))
+    return slice(top, top + side), slice(left, left + side)

@@ -1,0 +1,75 @@
+"""Trains an outlining network and writes the int8 file that ships. Each model's card gives the commands."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from appliance.vision.maps import CORE, SIZE
+from appliance.vision.network import MODELS, Network
+from models.training.loop import export, load_average, train
+from models.training.network import HalfUNet
+from models.training.outlines.crops import training_crop
+from models.training.quantise import quantise
+
+_PIXELS_A_BATCH = 150_000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("assay", choices=["sperm", "nuclei", "hep2", "chromatin"])
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    parser.add_argument("run", type=Path, help="where the checkpoint goes")
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--rate", type=float, default=6e-3)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--start-from", type=Path, help="an earlier run")
+    parser.add_argument("--self-train", action="store_true", help="that run also labels the images without outlines")
+    parser.add_argument("--out", type=Path, help="instead of the shipped model")
+    options = parser.parse_args()
+
+    cv2.setNumThreads(1)
+    torch.set_num_threads(options.threads)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(options.seed)
+    module = import_module(f"{__package__}.{options.assay}")
+    recipe = module.RECIPE
+    teacher = Network(options.start_from / "chances.onnx", options.threads) if options.self_train else None
+    sources = module.sources(options.data, teacher, np.random.default_rng(options.seed))
+    shares = np.array([source.share for source in sources])
+
+    def batch(_step: int, rng: Generator) -> tuple[Tensor, ...]:
+        chosen = rng.choice(len(sources), _PIXELS_A_BATCH // recipe.side**2, p=shares / shares.sum())
+        crops = [training_crop(sources[index], recipe, rng) for index in chosen]
+        return tuple(torch.from_numpy(np.stack(part, dtype=np.float32)) for part in zip(*crops, strict=True))
+
+    def loss_of(maps: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        maps = maps.contiguous()
+        errors = functional.binary_cross_entropy_with_logits(maps, targets, reduction="none")
+        errors[:, SIZE] = functional.smooth_l1_loss(maps[:, SIZE], targets[:, SIZE], beta=0.1, reduction="none")
+        return (errors * weights).mean(dim=(0, 2, 3)) * torch.tensor(recipe.terms).to(maps)
+
+    network = HalfUNet(recipe.inputs, recipe.maps)
+    nn.init.constant_(network.head.bias[: CORE + 1], -2.5)
+    if options.start_from:
+        load_average(network, options.start_from)
+    schedule = {"steps": options.steps, "rate": options.rate, "seed": options.seed}
+    train(network, batch, loss_of, run=options.run, orthogonal=True, **schedule)
+
+    load_average(network.cpu(), options.run)
+    calibration = [batch(0, np.random.default_rng(seed))[0] for seed in range(12)]
+    export(nn.Sequential(network, nn.Sigmoid()), calibration[0][:1], options.run / "chances.onnx")
+    target = options.out or MODELS / f"{options.assay}-net" / "model.onnx"
+    target.parent.mkdir(exist_ok=True)
+    quantise(options.run / "chances.onnx", target, (crop[None].numpy() for crops in calibration for crop in crops))
+
+
+if __name__ == "__main__":
+    main()

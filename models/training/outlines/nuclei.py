@@ -1,0 +1,27 @@
+"""What nuclei-net learns from."""
+
+from pathlib import Path
+
+from numpy.random import Generator
+
+from appliance.vision.network import Network
+from models.training.outlines import hep2
+from models.training.outlines.crops import Source
+from models.training.outlines.fluorescent import RECIPE, empty_scene, fluorescent_scene
+from models.training.outlines.scene import Scene, examples
+
+__all__ = ["RECIPE", "sources"]
+
+
+def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]:
+    return [
+        Source(bowl_scenes(data), 0.86, paired=0.1),
+        Source(hep2.field_scenes(data), 0.09),
+        Source([empty_scene(rng) for _ in range(80)], 0.05),
+    ]
+
+
+def bowl_scenes(data: Path) -> list[Scene]:
+    """Crowded pictures come up more often, as they hold more of the nuclei."""
+    scenes = [fluorescent_scene(each.pixels(), each.mask("masks")) for each in examples(data, "nuclei-dsb2018")]
+    return [scene for scene in scenes for _ in range(1 + min(len(scene.spots) // 25, 3))]
