@@ -184,7 +184,7 @@ def _debris(rng: Generator) -> Array:
     return picture + 0.02
 
 
-def drawn_cell(label: str, rng: Generator) -> Array:
+def drawn_cell(label: str, rng: Generator, most_neighbours: int = 3) -> Array:
     """(CANVAS, CANVAS) float32: one cell in the middle, with a nucleus of DIAMETER, among a few of its kind."""
     if label == DEBRIS:
         return _debris(rng)
@@ -194,7 +194,7 @@ def drawn_cell(label: str, rng: Generator) -> Array:
     else:
         cell = neighbour = _interphase(label, rng)
     is_cytoplasmic = label in PATTERNS and not PATTERNS[label].is_nuclear
-    for _ in range(rng.integers(4)):
+    for _ in range(rng.integers(most_neighbours + 1)):
         angle, distance = rng.uniform(0, 2 * math.pi), DIAMETER * (rng.uniform(1.15, 1.7) + 0.3 * is_cytoplasmic)
         matrix = cv2.getRotationMatrix2D((CANVAS / 2, CANVAS / 2), rng.uniform(0, 360), 1)
         matrix[:, 2] += distance * math.cos(angle), distance * math.sin(angle)
