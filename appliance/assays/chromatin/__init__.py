@@ -1,0 +1,1 @@
+"""Chromatin pattern in Pap-stained nuclei."""

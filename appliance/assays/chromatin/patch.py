@@ -1,0 +1,76 @@
+"""One nucleus with a little of its surroundings, and whether it can show granules."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+
+from appliance.imaging.frame import Array
+from appliance.vision.detail import blur_in, coarse_noise_in, noise_in, repeats_in
+from appliance.vision.texture import depth_in
+
+TOO_SMALL, TOO_BLURRED = "too small to resolve granules", "too blurred to resolve granules"
+TOO_DARK, TOO_NOISY = "too dark to show granules", "too noisy to show granules"
+SMALLEST_DIAMETER = 26  # in pixels
+
+_THINNEST = 6  # pixels from the rim to the middle
+_DARKEST, _ROUNDING_NOISE = 0.03, 0.001  # of white
+_NOISIEST = 0.15
+# In Herlev's train split 99% of nuclei have under 1.7 pixels of blur, and enlarged or defocused pictures have more.
+# There a nucleus must be twice as many blurs across.
+_BLUR_IN_FOCUS, _BLURS_ACROSS = 1.6, 18
+_BLURS_ACROSS_FOR_NONE = 45
+
+
+@dataclass(frozen=True)
+class Patch:
+    """`grey` is float32, and `white` the picture's brightest part. `diameter` is that of a disc of the mask's area."""
+
+    grey: Array
+    mask: Array
+    diameter: float
+    white: float
+
+    @cached_property
+    def depth(self) -> Array:
+        return depth_in(self.mask)
+
+    @cached_property
+    def core(self) -> Array:
+        """Without the rim, into which the surroundings' light is blurred."""
+        return self.depth > 0.16 * float(self.depth.max())
+
+    @cached_property
+    def brightness(self) -> float:
+        return float(self.grey[self.core].mean())
+
+    @cached_property
+    def noise(self) -> float:
+        """As a share of the brightness. Where pixels are fine, what is far finer than any granule is noise too."""
+        coarse = coarse_noise_in(self.grey, max((self.diameter - 40) / 50, 0.3))
+        return max(noise_in(self.grey, self.core), coarse, _ROUNDING_NOISE * self.white) / self.brightness
+
+    @cached_property
+    def blur(self) -> float:
+        outside = cv2.distanceTransform((~self.mask).view("u1"), cv2.DIST_L2, cv2.DIST_MASK_3)
+        noise = noise_in(self.grey, self.mask)
+        return blur_in(self.grey, outside <= 0.12 * self.diameter, noise, max(1, self.diameter / 50))
+
+    def hindrance(self) -> str | None:
+        """Why granules cannot be seen here, if so."""
+        if self.diameter < SMALLEST_DIAMETER or self.depth.max() < _THINNEST:
+            return TOO_SMALL
+        if self.brightness < _DARKEST * self.white:
+            return TOO_DARK
+        repeats = math.sqrt(repeats_in(self.grey) * repeats_in(self.grey.T))
+        if repeats > 1.9 and self.diameter / repeats < SMALLEST_DIAMETER:
+            return TOO_SMALL
+        allowed = max(min(_BLUR_IN_FOCUS, self.diameter / _BLURS_ACROSS), self.diameter / (2 * _BLURS_ACROSS))
+        return TOO_BLURRED if self.blur > allowed else None
+
+    def doubt_of_none(self) -> str | None:
+        """Why finding no granule here would not mean that there is none, if so."""
+        if self.blur > self.diameter / _BLURS_ACROSS_FOR_NONE:
+            return TOO_BLURRED
+        return TOO_NOISY if self.noise > _NOISIEST else None

@@ -1,0 +1,91 @@
+"""The numbers of a field and of a sample. Each is a mean over the nuclei that have it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from appliance.assays.chromatin.measures import (
+    MAIN,
+    MAY_BE_LEUKOCYTE,
+    METHOD,
+    NUCLEUS,
+    WITHHELD_FOR,
+    Measure,
+    reported,
+    values_of,
+)
+from appliance.assays.chromatin.optics import mismatch
+from appliance.assays.chromatin.settings import ChromatinSettings
+from appliance.assays.findings import LEFT_OUT_FOR, NEEDS_REVIEW, FieldReport, Findings, FoundObject, Summary
+from appliance.imaging.frame import PixelSize
+
+SUMMARISED = (*MAIN, Measure("blur", "Blur", 1))
+# The count in the summary of the nuclei that have each measure, by which fields' means are weighted.
+_WEIGHTS = {"mean_granule_area": "with_granules", "eccentricity": "with_granules", "nearest": "with_pairs"}
+_WEIGHTS |= dict.fromkeys(("area", "regularity", "optical_density"), "outlined")
+_COUNTS = ("count", "measured", "leukocytes", "outlined", "with_granules", "with_pairs")
+_NO_MEANS: Summary = {each.key(in_um=in_um): None for each in SUMMARISED for in_um in (True, False)}
+_PIXELS_ONLY = "The pixel size is unknown, so lengths and areas are in pixels."
+
+
+def report(findings: Findings, settings: ChromatinSettings, pixel_size: PixelSize | None) -> FieldReport:
+    objects = [_reported(each, pixel_size) for each in findings.objects]
+    nuclei = [each for each in objects if each.counted]
+    granules = values_of(nuclei, "granules")
+    in_um = pixel_size is not None
+    summary: Summary = {
+        "count": len(nuclei),
+        "measured": len(granules),
+        "leukocytes": sum(each.label != NUCLEUS for each in objects),
+        "outlined": len(values_of(nuclei, "regularity")),
+        "with_granules": sum(each > 0 for each in granules),
+        "with_pairs": sum(each > 1 for each in granules),
+        **_NO_MEANS,
+        "measured_by": findings.context[METHOD],
+        "measured_at_um_per_px": pixel_size.um_per_px if pixel_size else None,
+    }
+    for key in (each.key(in_um=in_um) for each in SUMMARISED):
+        summary[key] = round(fmean(values), 4) if (values := values_of(nuclei, key)) else None
+    reasons = Counter(each.measures[WITHHELD_FOR] for each in nuclei if WITHHELD_FOR in each.measures)
+    warnings = [
+        f"No granule measures for {count} of {len(nuclei)} {'nucleus' if len(nuclei) == 1 else 'nuclei'}: {reason}."
+        for reason, count in reasons.most_common()
+    ]
+    if not nuclei:
+        warnings.append(_why_none(objects))
+    elif not in_um:
+        warnings.append(_PIXELS_ONLY)
+    if nuclei and findings.context[MAY_BE_LEUKOCYTE]:
+        summary[NEEDS_REVIEW] = True
+        warnings.append("This cell may be a leukocyte. It was measured because it was given as a cut-out cell.")
+    return FieldReport(objects, summary, pixel_size, warnings)
+
+
+def _reported(found: FoundObject, pixel_size: PixelSize | None) -> FoundObject:
+    if found.label == NUCLEUS and LEFT_OUT_FOR not in found.measures:
+        return replace(found, counted=True, measures=reported(found.measures, pixel_size))
+    return replace(found, counted=False, measures=found.measures if found.label == NUCLEUS else {})
+
+
+def _why_none(objects: Sequence[FoundObject]) -> str:
+    if any(each.label == NUCLEUS for each in objects):
+        return "No whole nucleus was found, so nothing was measured. For one cut-out cell, set crop=true."
+    return "No nucleus was found, so nothing was measured."
+
+
+def pool(fields: Sequence[Summary], settings: ChromatinSettings) -> Summary:
+    """Means over all the fields' nuclei. They are withheld unless the fields were measured alike."""
+    counts: Summary = {key: sum(int(each[key] or 0) for each in fields) for key in _COUNTS}
+    summary = counts | _NO_MEANS | {"measured_by": None, "measured_at_um_per_px": None, "withheld": mismatch(fields)}
+    occupied = [each for each in fields if each["count"]]
+    if summary["withheld"] or not occupied:
+        return summary
+    for measure in SUMMARISED:
+        for key in {measure.key(in_um=True), measure.key(in_um=False)}:
+            if known := [each for each in occupied if each[key] is not None]:
+                weights = [float(each[_WEIGHTS.get(measure.stem, "measured")] or 0) for each in known]
+                summary[key] = round(fmean([float(each[key] or 0) for each in known], weights), 4)
+    if not summary["measured"]:
+        summary["withheld"] = "no nucleus shows its granules; each field says why"
+    return summary | {key: occupied[0][key] for key in ("measured_by", "measured_at_um_per_px")}

@@ -1,0 +1,53 @@
+"""How stain is spread over an object. Patches are float32 grey, and masks boolean."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+
+_DARKEST = 1e-3  # of white, so that black has a density
+_GREYS, _GREYS_PER_DEVIATION = 16, 3
+_STEPS = np.abs(np.arange(_GREYS) - np.arange(_GREYS)[:, None]).ravel()
+
+
+@dataclass(frozen=True, slots=True)
+class Texture:
+    """Haralick's measures of pairs of pixels, in 16 greys that span the object's own spread."""
+
+    contrast: float
+    homogeneity: float
+    entropy: float
+
+
+def optical_density(patch: Array, white: float) -> Array:
+    density: Array = -np.log10(np.maximum(patch / white, _DARKEST))
+    return density
+
+
+def depth_in(mask: Array) -> Array:
+    """Each pixel's distance from the nearest one outside the mask, or beyond the patch."""
+    framed = cv2.copyMakeBorder(mask.astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    return cv2.distanceTransform(framed, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+
+
+def margination(densities: Array, depths: Array) -> float:
+    """The mean density of the shallower half of some pixels, less that of the deeper half."""
+    is_deep = depths > np.median(depths)
+    return float(densities[~is_deep].mean() - densities[is_deep].mean()) if is_deep.any() else 0.0
+
+
+def texture_of(patch: Array, mask: Array, step: int = 1) -> Texture:
+    """Pairs lie in the mask, `step` apart, across or down."""
+    values = patch[mask]
+    deviations = (patch - values.mean()) / max(float(values.std()), 1e-6)
+    greys = np.clip(deviations * _GREYS_PER_DEVIATION + _GREYS / 2, 0, _GREYS - 1).astype(np.int16)
+    pairs = [
+        (each[:-step] * _GREYS + each[step:])[inside[:-step] & inside[step:]]
+        for each, inside in ((greys, mask), (greys.T, mask.T))
+    ]
+    counts = np.bincount(np.concatenate(pairs), minlength=_GREYS**2).reshape(_GREYS, _GREYS)
+    shares = (counts + counts.T).ravel() / max(2 * counts.sum(), 1)
+    seen = shares[shares > 0]
+    return Texture(float(shares @ _STEPS**2), float(shares @ (1 / (1 + _STEPS**2))), abs(float(seen @ np.log2(seen))))
