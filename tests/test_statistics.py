@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import betaincinv, gammaincinv
+from scipy.stats import fisher_exact
 
-from appliance.statistics import binomial_interval, poisson_interval
+from appliance.statistics import binomial_interval, poisson_interval, two_shares_p
 
 
 def test_intervals_agree_with_printed_tables():
@@ -23,3 +24,10 @@ def test_the_binomial_interval_is_scipys(hits, misses):
     low = betaincinv(hits, misses + 1, 0.025) if hits else 0
     high = betaincinv(hits + 1, misses, 0.975) if misses else 1
     assert binomial_interval(hits, hits + misses) == pytest.approx((low, high), abs=1e-7)
+
+
+@given(*[st.integers(0, 8) | st.integers(0, 3000)] * 4)
+def test_two_shares_are_tested_as_by_scipy(first, second, first_misses, second_misses):
+    expected = fisher_exact([[first, first_misses], [second, second_misses]]).pvalue
+    trials = first + first_misses, second + second_misses
+    assert two_shares_p((first, second), trials) == pytest.approx(expected, rel=1e-5, abs=1e-12)

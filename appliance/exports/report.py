@@ -1,28 +1,38 @@
-"""A sample, or a field in none, on one printable page: a single HTML file that needs nothing else."""
+"""A sample, or a field in none, to be printed: a single HTML file that needs nothing else."""
 
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
+import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from appliance import __version__
 from appliance.assays.declaration import Assay
-from appliance.assays.findings import Summary
+from appliance.assays.findings import FoundObject, Summary
+from appliance.assays.presentation import Gallery, PooledField
 from appliance.assays.registry import load_assay
-from appliance.errors import UsageError
+from appliance.errors import NotFoundError, UsageError
 from appliance.exports import wording
+from appliance.exports.close_up import close_up
 from appliance.exports.field_files import stored_overlay
+from appliance.exports.gallery import Exhibit, exhibits
 from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
 from appliance.exports.selection import Selection
+from appliance.exports.study import study_of
+from appliance.imaging.files import read_content
+from appliance.imaging.frame import Frame
+from appliance.imaging.reading import open_image
 from appliance.pipeline import report_again
 from appliance.pipeline.pooling import Pool, pool_fields
 from appliance.pipeline.result import Json
 from appliance.pipeline.review import Correction, replay
 from appliance.store import fields, samples
+from appliance.store.pooled import fields_with_objects
 from appliance.store.reviewed import field_sizes, reviewed_field
 from appliance.store.sql import now
 
@@ -30,6 +40,8 @@ from appliance.store.sql import now
 MOST_PICTURES, MOST_ROWS = 6, 8
 PICTURE_SIDE_PX = 1000
 BARS = 30
+CLOSE_UPS_IN_A_ROW, CLOSE_UP_ROWS = 8, 4  # shared among the galleries, though each gets one
+CLOSE_UP_SIDE_PX = 200
 
 # A touch screen in kiosk mode has no other way back.
 _SCRIPT = (
@@ -54,6 +66,13 @@ class _Field:
     edits: Counter[str]
 
 
+@dataclass(frozen=True)
+class _CloseUp:
+    found: FoundObject
+    source: str
+    caption: list[str]
+
+
 def report_html(selection: Selection) -> str:
     db = selection.db
     if selection.sample_ids:
@@ -69,6 +88,8 @@ def report_html(selection: Selection) -> str:
     unedited = [replace(each, left_out=False, pooled_anyway=False, summary=machines[each.id]) for each in members]
     gate = assay.size_gate
     sizes = [size for each in pooled for size in field_sizes(db, each["id"], gate)] if gate else []
+    declares_more = assay.galleries or assay.distributions or assay.study
+    studied = fields_with_objects(db, [each["id"] for each in pooled] if declares_more else [])
     noteworthy_first = sorted(every, key=lambda each: not (each.edits or each.listing["not_pooled"]))
     return _templates.get_template("report.html").render(
         sample=sample,
@@ -81,9 +102,11 @@ def report_html(selection: Selection) -> str:
         edits=sum((each.edits for each in every), Counter()),
         machine=pool_fields(unedited, assay, assay.parse_settings(sample.settings)).summary,
         field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common()
-        if selection.sample_ids
+        if selection.sample_ids and assay.sampling  # without a chamber, the pool has its fields' warnings
         else [],
         histogram=_histogram(sizes),
+        study=study_of(db, sample, assay, list(studied.values())),
+        galleries=[_gallery(selection, studied, each, len(assay.galleries)) for each in assay.galleries],
         pixel_sizes=sorted({(each["um_per_px"], each["um_per_px_source"]) for each in pooled if each["um_per_px"]}),
         methods=sorted({each["method"] for each in pooled}),
         models=sorted({model for each in pooled for model in each["model_sha256"].items()}),
@@ -126,7 +149,37 @@ def _kind_of(correction: Correction) -> str:
 
 
 def _picture(selection: Selection, field_id: int) -> str:
-    jpeg = stored_overlay(reviewed_field(selection.db, selection.folder, field_id), PICTURE_SIDE_PX)
+    return _inline(stored_overlay(reviewed_field(selection.db, selection.folder, field_id), PICTURE_SIDE_PX))
+
+
+def _gallery(selection: Selection, studied: Mapping[int, PooledField], gallery: Gallery, galleries: int) -> Json:
+    ranked, most = exhibits(studied, gallery), CLOSE_UPS_IN_A_ROW * max(1, CLOSE_UP_ROWS // galleries)
+    shown, close_ups = list(enumerate(ranked[:most])), {}
+    for field_id in {each.result_id for _, each in shown}:  # one picture in memory at a time
+        frame = _frame(selection, field_id)
+        for place, each in shown:
+            if each.result_id == field_id:
+                close_ups[place] = _close_up(frame, each, gallery)
+    return {"title": gallery.title, "total": len(ranked), "close_ups": [close_ups[place] for place, _ in shown]}
+
+
+def _frame(selection: Selection, field_id: int) -> Frame:
+    image_file = fields.place_of(selection.db, field_id).image_file
+    if image_file is None:
+        raise NotFoundError(f"field {field_id} has no picture")
+    page: int = fields.listing(selection.db, field_id)["page"]
+    return open_image(read_content(selection.folder.images / image_file)).frame(page - 1)
+
+
+def _close_up(frame: Frame, exhibit: Exhibit, gallery: Gallery) -> _CloseUp:
+    found = exhibit.object
+    pixels = close_up(frame, found, turn_by=gallery.turn_by, side_px=CLOSE_UP_SIDE_PX, span_px=exhibit.span)
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+    known = [key for key in gallery.caption if found.measures.get(key) not in (None, "")]
+    return _CloseUp(found, _inline(jpeg), [wording.measure(key, found.measures[key]) for key in known])
+
+
+def _inline(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 

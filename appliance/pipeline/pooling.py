@@ -124,7 +124,8 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
     else:
         if lost := _lost_in_pooling(used, summary, assay):
             unlike = unlikeness([each.method for each in used], [each.um_per_px for each in used])
-            warnings.append(f"{unlike or 'The fields give no one answer'}, so the sample has no value for: {lost}.")
+            cause = f"{unlike}, so the sample has" if unlike else "Taken together, the fields give"
+            warnings.append(f"{cause} no value for: {lost}.")
         warnings += carried_up([each.warnings for each in used])
     if declared := assay.two_slides:
         slides = _slides_compared(used, assay, declared, settings)

@@ -1,5 +1,6 @@
 """A sample's pooled fields as they stand after review, for what needs their objects."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json
@@ -11,25 +12,33 @@ from appliance.assays.presentation import PooledField
 from appliance.imaging.frame import PixelSize
 from appliance.store import references
 from appliance.store.references import Comparison
-from appliance.store.samples import Sample
-from appliance.store.sql import rows
+from appliance.store.samples import Sample, field_ids
+from appliance.store.sql import as_json
 
 
 def pooled_fields(db: Database, sample: Sample) -> dict[int, PooledField]:
+    return fields_with_objects(db, [each for each in field_ids(db, sample.id) if each not in sample.pool.not_pooled])
+
+
+def fields_with_objects(db: Database, ids: Sequence[int]) -> dict[int, PooledField]:
     """By id, oldest first. The machine's findings, which are as bulky again, stay unread."""
-    sql = """select id, listing, objects from results join reports on result_id = id
-        where sample_id = ? and not replaced order by id"""
-    pooled = (row for row in rows(db, sql, sample.id) if row["id"] not in sample.pool.not_pooled)
-    return {row["id"]: _pooled_field(row["listing"], row["objects"]) for row in pooled}
+    sql = """select result_id, listing, objects from reports
+        where result_id in (select value from json_each(?)) order by result_id"""
+    return {row[0]: _pooled_field(*row[1:]) for row in db.execute(sql, [as_json(ids)])}
 
 
-def comparison(db: Database, sample: Sample, assay: Assay[Any]) -> Comparison | None:
-    """A signed sample keeps the one that was signed, whatever becomes of the reference or the program."""
+def comparison(
+    db: Database, sample: Sample, assay: Assay[Any], fields: Sequence[PooledField] = ()
+) -> Comparison | None:
+    """A signed sample keeps the one that was signed, whatever becomes of the reference or the program.
+
+    `fields` are its pooled ones, where the caller has read them already.
+    """
     if sample.signed_at:
         return sample.signed_comparison
     if sample.reference_id is None or assay.reference is None or not sample.pool.pooled:
         return None
-    fields, data = list(pooled_fields(db, sample).values()), references.data_of(db, sample.reference_id)
+    fields, data = fields or list(pooled_fields(db, sample).values()), references.data_of(db, sample.reference_id)
     return Comparison(reference=references.get(db, sample.reference_id), table=assay.reference.compare(fields, data))
 
 

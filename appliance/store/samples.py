@@ -48,7 +48,7 @@ class Sample(BaseModel):
     signed_at: str | None
     signed_by: str | None
     collecting: bool = Field(description="New pictures that name no sample go to this one.")
-    side: Side = Field(description="The chamber's side that new pictures are of.")
+    side: Side = Field(description="The chamber's side, or the slide, that new pictures are of.")
     revision: int = Field(description="Grows with every change to it or its fields.")
     details_revision: int = Field(description="The revision at which its details or settings last changed.")
     pool: Pool

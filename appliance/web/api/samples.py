@@ -13,12 +13,15 @@ from appliance.store.reviewed import sample_sizes
 from appliance.store.samples import Sample, SampleEvent
 from appliance.store.search import Moment, SampleSearch, find_samples
 from appliance.store.sql import LAST_ID, stamp
-from appliance.web.api.common import Act, Body, Change, Name, OptionalName, PathId, SettingValues, Sizes, TheStation
+from appliance.web.api import references, study
+from appliance.web.api.common import Act, Body, Change, Id, Name, OptionalName, PathId, SettingValues, Sizes, TheStation
 from appliance.web.api.results import ListedResult
 
 Notes = Annotated[str, Field(max_length=5000)]
 
 router = APIRouter(tags=["samples"])
+router.include_router(study.router)
+router.include_router(references.router)
 
 
 class SampleList(BaseModel):
@@ -66,6 +69,10 @@ class SampleChange(Change):
 class Collecting(Body):
     collecting: bool = True
     side: Side | None = None
+
+
+class ReferenceChoice(Change):
+    reference_id: Id | None = Field(description="Null for none.")
 
 
 class Signature(Change):
@@ -128,8 +135,15 @@ def change(station: TheStation, sample_id: PathId, body: SampleChange) -> WholeS
 
 @router.post("/samples/{sample_id}/collect")
 def collect(station: TheStation, sample_id: PathId, body: Collecting) -> WholeSample:
-    """Starts or stops sending new pictures to it, and says which side of the chamber they are of."""
+    """Starts or stops sending new pictures to it, and says which side of the chamber or slide they are of."""
     station.samples.collect(sample_id, collecting=body.collecting, side=body.side)
+    return sample(station, sample_id)
+
+
+@router.post("/samples/{sample_id}/reference")
+def choose_reference(station: TheStation, sample_id: PathId, body: ReferenceChoice) -> WholeSample:
+    """What it is compared with, on its page and in its report."""
+    station.samples.choose_reference(sample_id, body.revision, body.reference_id, body.by)
     return sample(station, sample_id)
 
 

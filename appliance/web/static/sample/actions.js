@@ -32,7 +32,9 @@ const editSettings = async (sample, assay) =>
 
 function sign(sample, assay) {
   const inputs = { by: signer() };
-  const warnings = sample.pool.warnings.map((each) => html("p", { class: "note caution" }, each));
+  const { counted, wanted } = sample.pool.progress ?? {};
+  const shortfall = counted < wanted ? [`Only ${counted} of the ${wanted} wanted are counted.`] : [];
+  const warnings = [...shortfall, ...sample.pool.warnings].map((each) => html("p", { class: "note caution" }, each));
   openForm({
     title: `Sign ${sample.name}`,
     text: "Signing locks the sample and its fields. It can be reopened, which is recorded.",

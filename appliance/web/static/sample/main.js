@@ -5,15 +5,18 @@ import { assayNamed } from "../shared/assays.js";
 import { collect, sideSwitch } from "../shared/collecting.js";
 import { showDelivery } from "../shared/delivery.js";
 import { badge, button, byId, fill, fillOnChange, html } from "../shared/dom.js";
-import { fact, figures, thumbnail } from "../shared/figures.js";
+import { fact, figures, goalProgress, thumbnail } from "../shared/figures.js";
 import * as format from "../shared/format.js";
+import { reviewBadge } from "../shared/needs-review.js";
 import { objectiveInWords } from "../shared/objective.js";
 import { follow, idInAddress, redraw } from "../shared/shell.js";
 import { sizeGates } from "../shared/size-gates.js";
 import { acceptFiles } from "../shared/uploads.js";
 import { actions, change } from "./actions.js";
+import { showGalleries } from "./galleries.js";
 import { record } from "./record.js";
 import { sidesCompared } from "./sides.js";
+import { showStudy } from "./study.js";
 
 let sample;
 const pickFiles = acceptFiles(() => ({ sample: sample.id, side: sample.side }));
@@ -21,8 +24,9 @@ const pickFiles = acceptFiles(() => ({ sample: sample.id, side: sample.side }));
 function fieldCard(field, assay) {
   const reason = sample.pool.not_pooled[field.id];
   const badges = [
-    sample.fields.some((each) => each.side === 2) && badge(`Side ${field.side}`),
+    sample.fields.some((each) => each.side === 2) && badge(`${format.sideWord(assay) ?? "Side"} ${field.side}`),
     reason && badge(format.sentence(field.status === "ok" ? reason : field.status), "caution"),
+    reviewBadge(field),
     field.edited && badge("Edited", "good"),
   ];
   const link = html(
@@ -53,7 +57,8 @@ function showResult(assay) {
     sample.culture && fact("Culture", sample.culture),
   ];
   const next = html("a", { class: "button", href: `/culture${query({ sample: sample.id })}` }, "Seeding and growth");
-  fill("figures", figures(sample.pool, sample.settings, assay, facts));
+  const [headlines, ...rest] = figures(sample.pool, sample.settings, assay, facts);
+  fill("figures", headlines, html("div", { id: "goal" }, goalProgress(sample.pool, assay)), rest);
   fillOnChange("next", sample.id, () => assay.sampling && next);
   fill("sides", sidesCompared(sample.pool, assay));
 }
@@ -89,7 +94,7 @@ async function draw(status) {
   showFields(assay, status);
   fill("notes", sample.notes);
   fill("record", record(sample.history, assay));
-  await Promise.all([showSizes(assay), showDelivery(sample.id)]);
+  await Promise.all([showSizes(assay), showStudy(() => sample, assay), showGalleries(sample, assay), showDelivery(sample.id)]);
 }
 
 window.addEventListener("resize", redraw);

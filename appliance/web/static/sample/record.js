@@ -12,6 +12,7 @@ function detailInWords([key, { from, to }]) {
 function inWords({ action, detail }, assay) {
   if (action === "changed") return [...Object.entries(detail.details).map(detailInWords), ...changesInWords(assay, detail.settings)].join("; ");
   if (action === "signed") return `Signed: ${headlinesInWords(detail.summary, assay)}`;
+  if (action === "reference chosen") return detail.name ? `Compared with the reference “${detail.name}”` : "Compared with no reference";
   if (action === "reopened") return `Reopened: ${detail.reason}`;
   return sentence(action.replace("field", `field ${detail.result_id}`));
 }

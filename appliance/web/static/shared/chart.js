@@ -13,6 +13,20 @@ export function ticks(low, high, steps, smallestStep = 0) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(10)));
 }
 
+// Bar n spans `edges[n]` to `edges[n + 1]`.
+export function histogram({ edges, counts, title, width, height }) {
+  const [low, high, most] = [edges[0], edges.at(-1), Math.max(...counts)];
+  const named = (values) => values.map((value) => [value, value]);
+  const across = { low, high, title, ticks: named(ticks(low, high, width / 50)) };
+  const up = { low: 0, high: most, title: "Number", ticks: named(ticks(0, most, 6, 1)) };
+  const frame = chart({ width, height, left: 34, label: `Histogram: ${title}`, across, up });
+  const { x, y } = frame;
+  const barWidth = Math.max(1, x(edges[1]) - x(low) - 1);
+  const bar = (count, index) => svg("rect", { class: "bar", x: x(edges[index]), y: y(count), width: barWidth, height: y(0) - y(count) });
+  frame.element.append(...counts.map(bar));
+  return frame;
+}
+
 // `across` and `up` each have `low`, `high`, a `title`, and `ticks` as pairs of a value and its text.
 export function chart({ width, height, left, label, across, up }) {
   const [top, bottom, right] = [24, height - 38, width - 12];

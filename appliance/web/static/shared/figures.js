@@ -9,12 +9,14 @@ const PIXEL_SIZE_SOURCES = { user: "as given", objective: "the objective's", fil
 export const fact = (title, text, detail, attributes = {}) =>
   html("div", attributes, html("dt", {}, title), html("dd", {}, text), detail && html("dd", { class: "quiet detail" }, detail));
 
+const MANY_INTERVALS = 4;
+
 const hash = (sha256) => html("span", { title: `SHA-256 ${sha256}` }, sha256.slice(0, 12));
 
 function headline(quantity, summary) {
   const title = quantity.unit ? `${quantity.title}, ${quantity.unit}` : quantity.title;
   const value = format.hasValue(quantity, summary)
-    ? html("p", { class: "value" }, format.value(quantity, summary))
+    ? html("p", { class: quantity.kind === "text" ? "value words" : "value" }, format.value(quantity, summary))
     : html("p", { class: "value withheld" }, "No value");
   return fact(title, value, format.interval(quantity, summary), { "data-key": quantity.key });
 }
@@ -22,8 +24,26 @@ function headline(quantity, summary) {
 const settingFacts = (assay, settings, keys) =>
   keys.filter((key) => settings[key] !== null).map((key) => fact(schemaOf(assay, key).title, inWords(assay, key, settings[key])));
 
+// Where there are many, each interval stands on its figure's line.
+function lesserFacts(summary, assay) {
+  const lesser = assay.quantities.filter((each) => !each.headline);
+  const known = lesser.filter((each) => format.hasValue(each, summary));
+  const withheld = assay.sampling ? [] : lesser.filter((each) => summary[each.key] === null);
+  const isBrief = known.filter((each) => format.interval(each, summary)).length >= MANY_INTERVALS;
+  const line = (each) => {
+    const [text, interval] = [format.valueWithUnit(each, summary), format.interval(each, summary)];
+    if (!isBrief || !interval) return fact(each.title, text, interval, { "data-key": each.key });
+    const ends = html("span", { class: "quiet ends", title: interval }, format.briefInterval(each, summary));
+    return fact(each.title, [text, " ", ends], undefined, { "data-key": each.key });
+  };
+  return [
+    known.map(line),
+    isBrief && html("div", {}, html("dd", { class: "quiet detail" }, "In brackets: 95% intervals")),
+    withheld.length > 0 && fact("No value", "", withheld.map((each) => each.title).join("; "), { class: "lacking" }),
+  ];
+}
+
 export function figures({ summary, warnings }, settings, assay, ...moreFacts) {
-  const lesser = assay.quantities.filter((each) => !each.headline && format.hasValue(each, summary));
   const notable = Object.keys(settings).filter((key) => settings[key] !== schemaOf(assay, key).default);
   return [
     html("dl", { class: "headlines" }, assay.quantities.filter((each) => each.headline).map((each) => headline(each, summary))),
@@ -31,11 +51,25 @@ export function figures({ summary, warnings }, settings, assay, ...moreFacts) {
     html(
       "dl",
       { class: "facts" },
-      lesser.map((each) => fact(each.title, format.valueWithUnit(each, summary), format.interval(each, summary))),
+      lesserFacts(summary, assay),
       settingFacts(assay, settings, notable),
       moreFacts,
     ),
   ];
+}
+
+function goalBar(title, counted, wanted) {
+  const words = `${counted >= wanted ? "✓ " : ""}${counted} of ${wanted}`;
+  const bar = html("progress", { value: counted, max: wanted, "aria-label": `${title}: ${words}` });
+  return html("p", { class: "goal" }, html("span", { class: "quiet" }, title), html("span", {}, words), bar);
+}
+
+// How far a sample is from its assay's goal, and each of its slides.
+export function goalProgress({ progress }, assay) {
+  if (!progress) return [];
+  const { counted, wanted, by_slide } = progress;
+  const title = assay.quantities.find((each) => each.key === assay.goal.key)?.title ?? "Counted";
+  return [goalBar(title, counted, wanted), by_slide?.map((each, index) => goalBar(`Slide ${index + 1}`, each, wanted))];
 }
 
 function provenance(result, assay) {
@@ -87,8 +121,9 @@ export function sampleCard({ id, name, pool }, assay, field) {
     html("span", { class: "clipped" }, `${name} ›`),
     html("strong", {}, format.gist(pool.summary, assay)),
     html("span", { class: "quiet" }, `${format.fields(pool.pooled)} pooled${apart ? `, ${apart} not` : ""}`),
+    pool.progress && html("span", { class: "quiet" }, `${pool.progress.counted} of the ${pool.progress.wanted} wanted`),
     why && html("span", { class: "caution" }, `This field is not pooled: ${why}`),
-    pool.sides?.agree === false && html("span", { class: "caution" }, "The two sides disagree."),
+    format.disagreement(pool) && html("span", { class: "caution" }, format.disagreement(pool)),
   );
 }
 

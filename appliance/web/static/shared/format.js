@@ -33,6 +33,22 @@ export function interval(quantity, summary) {
   return `95% interval (${low.replace(power, "")}–${high.replace(power, "")})${power}`;
 }
 
+export const briefInterval = (quantity, summary) =>
+  `(${["low", "high"].map((end) => FORMATS[quantity.kind](summary[`${quantity.key}_${end}`])).join("–").replace("%–", "–")})`;
+
+// Never 0, and with the digits that tell it from 0.05.
+export function pValue(p) {
+  if (p < 0.001) return "p < 0.001";
+  if (p >= 0.04995 && p < 0.05) return "p < 0.05";
+  return `p = ${p.toFixed(Math.abs(p - 0.05) < 0.0005 ? 4 : p < 0.1 ? 3 : 2)}`;
+}
+
+// What a field's `side` is of, if the assay reads a sample twice.
+export const sideWord = (assay) => (assay.sampling ? "Side" : assay.two_slides ? "Slide" : undefined);
+
+export const disagreement = ({ sides, slides }) =>
+  (sides?.agree === false && "The two sides disagree.") || (slides?.agree === false && "The two slides disagree.");
+
 export function time(isoTime) {
   const moment = new Date(isoTime);
   const today = moment.toDateString() === new Date().toDateString();
@@ -45,17 +61,23 @@ export const fields = (count) => `${count} ${count === 1 ? "field" : "fields"}`;
 
 export const nameOf = (result) => (result.pages > 1 ? `${result.image}, page ${result.page}` : result.image);
 
+function inWords(quantity, summary) {
+  if (quantity.kind === "text") return `${quantity.title}: ${value(quantity, summary)}`;
+  // Beside other figures, a bare "4.1 µm" would not say what was measured.
+  if (quantity.unit && quantity.kind !== "scientific") return `${quantity.title} ${valueWithUnit(quantity, summary)}`;
+  return quantity.unit ? valueWithUnit(quantity, summary) : `${value(quantity, summary)} ${quantity.title.toLowerCase()}`;
+}
+
 // The one figure that stands for a field or a sample in a list.
 export function gist(summary, assay) {
   const first = assay.quantities.find((each) => each.headline && each.kind !== "share" && hasValue(each, summary));
-  if (!first) return "No result";
-  return first.unit ? valueWithUnit(first, summary) : `${value(first, summary)} ${first.title.toLowerCase()}`;
+  return first ? inWords(first, summary) : "No result";
 }
 
 export const headlinesInWords = (summary, assay) =>
   assay.quantities
     .filter((each) => each.headline && hasValue(each, summary))
-    .map((each) => (each.unit ? valueWithUnit(each, summary) : `${value(each, summary)} ${each.title.toLowerCase()}`))
+    .map((each) => inWords(each, summary))
     .join(" · ");
 
 // From a date input's days, in this browser's time zone, to the API's half-open span.

@@ -1,0 +1,19 @@
+// What an object can be said to be, and the key for each.
+
+import { isTyping } from "./dom.js";
+import { sentence } from "./format.js";
+
+const LABEL_KEYS = "123456789qwert"; // 0 fits the picture
+
+// With no `label`, it is nothing and is removed.
+export const verdicts = (assay) => [
+  ...assay.labels.map(({ name }, index) => ({ title: sentence(name), label: name, key: LABEL_KEYS[index] })),
+  { title: "Remove", key: "x" },
+];
+
+export function verdictFor(event, assay) {
+  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  return verdicts(assay).find(({ key }) => key === (event.key === "Delete" ? "x" : event.key));
+}
+
+export const editFor = ({ label }, object) => (label ? { kind: "relabel", object_id: object.id, label } : { kind: "remove", object_id: object.id });
