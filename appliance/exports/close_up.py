@@ -1,7 +1,6 @@
 """One object, cut out of its field for a gallery."""
 
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -40,12 +39,6 @@ def close_up(
         codes = _cut_out(tint.codes, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=None)
         Tint(codes, tint.palette).over(cut)
     return cut
-
-
-def usual_span(objects: Sequence[FoundObject]) -> float:
-    """One `span_px` for a gallery. It fits all but the few largest, which would make the rest tiny."""
-    sides = [max(each.width, each.height, 1) for each in objects]
-    return round(MARGIN * float(np.quantile(sides or [1], 0.9)), 1)
 
 
 def _cut_out(

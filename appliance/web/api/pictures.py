@@ -6,10 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
+from appliance.assays.presentation import PooledField
 from appliance.daemon.pictures import PICTURE_SIDE_PX, ShownFrames, as_jpeg
 from appliance.daemon.station import Station
 from appliance.errors import NotFoundError, RefusalError
-from appliance.exports.close_up import brightened, close_up, field_gain, usual_span
+from appliance.exports.close_up import brightened, close_up, field_gain
+from appliance.exports.gallery import exhibits
 from appliance.exports.tints import Tint, tint_of
 from appliance.exports.tracing import outlines_json
 from appliance.imaging.frame import Frame
@@ -48,8 +50,7 @@ class Brightening(BaseModel):
 
 
 class FieldGallery(BaseModel):
-    object_ids: list[int] = Field(description="In the order to show them.")
-    span: float = Field(description="One that suits all their close-ups.")
+    spans: list[tuple[int, int]] = Field(description="Each object's id and the `span` of its close-up, in order.")
 
 
 @router.get("/picture", response_class=Response, responses=JPEG)
@@ -91,11 +92,8 @@ def gallery(station: TheStation, result_id: PathId, number: Annotated[int, Path(
     galleries = station.bench.assay_named(result.assay).galleries
     if number >= len(galleries):
         raise NotFoundError(f"{result.assay} has no gallery {number}")
-    declared = galleries[number]
-    objects = [each for each in result.objects if not declared.labels or each.label in declared.labels]
-    scores = declared.rank(objects) if declared.rank and objects else [each.counted for each in objects]
-    ranked = sorted(zip(scores, objects, strict=True), key=lambda pair: -pair[0])
-    return FieldGallery(object_ids=[each.id for _, each in ranked], span=usual_span(objects))
+    field = {result_id: PooledField(result.method, result.report)} if result.report else {}
+    return FieldGallery(spans=[(each.object.id, each.span) for each in exhibits(field, galleries[number])])
 
 
 @router.get("/objects/{object_id}/close-up", response_class=Response, responses=JPEG)

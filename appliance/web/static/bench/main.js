@@ -6,6 +6,8 @@ import { byId, fill, fillOnChange, isTyping } from "../shared/dom.js";
 import { showField } from "../shared/field-view.js";
 import { fieldFigures, sampleCard } from "../shared/figures.js";
 import { nameOf, time } from "../shared/format.js";
+import { layers } from "../shared/layers.js";
+import { needsReview } from "../shared/needs-review.js";
 import { openNewSample } from "../shared/new-sample.js";
 import { showCollecting } from "../shared/sample-strip.js";
 import { acting, follow, redraw } from "../shared/shell.js";
@@ -22,6 +24,7 @@ const fetchIfThere = (kind, id) =>
 async function showResult(result) {
   const [assay, sample] = await Promise.all([assayNamed(result.assay), fetchIfThere("samples", result.sample_id)]);
   fill("name", nameOf(result));
+  byId("needs-review").hidden = !needsReview(result);
   fill("taken", time(result.taken_at));
   byId("review").href = `/fields/${result.id}`;
   showField(result, assay, () => location.replace("#"));
@@ -53,6 +56,7 @@ async function draw(status) {
   await showCollecting(collecting);
   await showList(list, id);
   if (result) await showResult(result);
+  fill("subject", assay.sampling ? "in the chamber" : "on the slide");
   fill("empty-hint", emptyHint(status));
   byId("result").hidden = !result;
   byId("empty").hidden = list.total > 0;
@@ -60,6 +64,7 @@ async function draw(status) {
   byId("add-images").hidden = status.simulated;
 }
 
+layers.onChange = redraw;
 byId("new-sample").onclick = acting(openNewSample);
 byId("add-images").onclick = acceptFiles(() => ({}));
 

@@ -4,6 +4,7 @@ import { assayNamed } from "../shared/assays.js";
 import { byId, fill, html } from "../shared/dom.js";
 import { thumbnail } from "../shared/figures.js";
 import { gist, nameOf, sentence } from "../shared/format.js";
+import { reviewBadge } from "../shared/needs-review.js";
 
 const keyOf = (result) => `${result.id} ${result.taken_at} ${result.revision}`;
 
@@ -16,6 +17,7 @@ function row(result, assay) {
     thumbnail(result),
     html("span", { class: "clipped" }, nameOf(result)),
     html("span", { class: `clipped ${ok ? "quiet" : "unusable"}` }, ok ? figure : sentence(result.status)),
+    reviewBadge(result),
   );
   return html("li", { "data-key": keyOf(result) }, link);
 }

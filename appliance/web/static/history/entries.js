@@ -4,6 +4,7 @@ import { post } from "../shared/api.js";
 import { badge, button, html } from "../shared/dom.js";
 import { thumbnail } from "../shared/figures.js";
 import { fields, headlinesInWords, nameOf, sentence, time } from "../shared/format.js";
+import { reviewBadge } from "../shared/needs-review.js";
 import { acting, toast } from "../shared/shell.js";
 
 const what = (title, ...about) =>
@@ -17,7 +18,7 @@ const row = (href, parts, state) =>
 export function sampleEntry(sample, assay) {
   const { pool } = sample;
   const about = what(sample.name, time(sample.counted_at), sample.operator, assay.title, fields(pool.pooled));
-  const result = [pool.sides?.agree === false && "Sides disagree", headlinesInWords(pool.summary, assay)].filter(Boolean).join(" · ");
+  const result = [pool.sides?.agree === false && "Sides disagree", pool.slides?.agree === false && "Slides disagree", headlinesInWords(pool.summary, assay)].filter(Boolean).join(" · ");
   const state = sample.signed_at ? badge("✓ Signed", "good") : badge(sample.collecting ? "Counting" : "Not signed");
   return row(`/samples/${sample.id}`, [about, figure(result || "No result")], state);
 }
@@ -32,7 +33,7 @@ export function fieldEntry(result, assay) {
   const parts = [thumbnail(result), what(nameOf(result), time(result.taken_at), result.sample_name)];
   const href = `/fields/${result.id}`;
   if (result.error) return row(href, [parts, figure(sentence(result.error), "cause")], !result.signed && button("Try again", retry(result)));
-  const state = result.left_out ? badge("Left out", "caution") : result.edited && badge("Edited", "good");
+  const state = result.left_out ? badge("Left out", "caution") : reviewBadge(result) || (result.edited && badge("Edited", "good"));
   return row(href, [parts, figure(headlinesInWords(result.summary, assay))], state);
 }
 

@@ -12,7 +12,7 @@ import { deletionEntry, fieldEntry, sampleEntry } from "./entries.js";
 const PAGE_SIZE = 50;
 const LISTS = {
   samples: { path: "samples", entry: sampleEntry, statuses: { open: "Not signed", signed: "Signed" } },
-  fields: { path: "results", entry: fieldEntry, statuses: { ok: "Counted", refused: "Refused", failed: "Failed" } },
+  fields: { path: "results", entry: fieldEntry, statuses: { ok: "Counted", "needs review": "Needs review", refused: "Refused", failed: "Failed" } },
   refused: { path: "results", entry: fieldEntry, fixed: { status: "not ok" } },
   deletions: { path: "deletions", entry: deletionEntry },
 };

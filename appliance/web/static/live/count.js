@@ -1,4 +1,4 @@
-// The collecting sample's pooled result, and how far it is from the precision wanted.
+// The collecting sample's pooled result, and how far it is from the precision or the goal wanted.
 
 import { fill, fillOnChange, html } from "../shared/dom.js";
 import { figures, thumbnail } from "../shared/figures.js";
@@ -6,10 +6,10 @@ import { nameOf } from "../shared/format.js";
 
 const THUMBNAILS = 5;
 
-function progress({ is_precise, cells_wanted, messages: [standing, ...cures] }, count) {
+function progress({ is_precise, cells, cells_wanted, messages: [standing, ...cures] }) {
   return [
     html("p", { class: is_precise ? "note good" : "quiet", role: "status" }, is_precise && "✓ ", standing),
-    !is_precise && html("progress", { value: count, max: cells_wanted, "aria-label": "Cells counted, of those needed" }),
+    !is_precise && html("progress", { value: cells, max: cells_wanted, "aria-label": "Cells counted, of those needed" }),
     cures.map((each) => html("p", { class: "note caution" }, each)),
   ];
 }
@@ -20,7 +20,7 @@ function fieldLink(field, { not_pooled }) {
 }
 
 export function showCount(sample, assay, advice) {
-  fillOnChange("progress", advice, () => (advice ? progress(advice, sample.pool.summary.count ?? 0) : []));
+  fillOnChange("progress", advice, () => (advice ? progress(advice) : []));
   fillOnChange("taken", [sample?.id, sample?.revision], () => sample?.fields.slice(-THUMBNAILS).map((each) => fieldLink(each, sample.pool)));
   if (!sample) return fill("figures", html("p", {}, "Press New sample, then move from field to field. Each is counted once the stage rests."));
   const [headlines, warnings] = figures(sample.pool, sample.settings, assay);

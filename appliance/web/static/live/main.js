@@ -13,14 +13,15 @@ import { showCamera } from "./picture.js";
 import { showSetup } from "./setup.js";
 import { showSimulator } from "./simulator.js";
 
-async function draw({ camera, collecting }) {
+async function draw({ camera, collecting, assay: launched }) {
   byId("no-camera").hidden = Boolean(camera);
   byId("live").hidden = byId("collecting").hidden = !camera;
   if (!camera) return;
   const [live, sample] = await Promise.all([get("live"), collecting && get(`samples/${collecting}`)]);
   await showCollecting(sample);
-  showCount(sample, sample && (await assayNamed(sample.assay)), live.advice);
-  showSetup(live, camera);
+  const assay = await assayNamed(sample?.assay ?? launched);
+  showCount(sample, assay, live.advice);
+  showSetup(live, camera, assay);
 }
 
 function showEachStatus({ camera }) {

@@ -9,7 +9,7 @@ import { objectiveInWords } from "../shared/objective.js";
 import { settingInput } from "../shared/settings.js";
 import { acting, toast } from "../shared/shell.js";
 
-const WAYS = { chamber: "The chamber's ruling in view", division_um: "The stage micrometer in view", um_per_px: "A number that I type" };
+const WAYS = { chamber: "A chamber's ruling in view", division_um: "The stage micrometer in view", um_per_px: "A number that I type" };
 
 function savedRow(objective) {
   const forget = acting(() => remove(`objectives/${objective.id}`).then(() => row.remove()));
@@ -23,7 +23,7 @@ function savedRow(objective) {
   return row;
 }
 
-export async function openObjectives({ canMeasure }) {
+export async function openObjectives({ canMeasure, hasChamber }) {
   const [{ objectives }, bench, chambers] = await Promise.all([get("objectives"), get("settings"), assayNamed("hemocytometer")]);
   const known = {
     chamber: settingInput(chambers, "chamber", bench.values.chamber),
@@ -31,7 +31,7 @@ export async function openObjectives({ canMeasure }) {
     um_per_px: numberInput("Pixel size, µm", null, { required: true, positive: true }),
   };
   const ways = Object.entries(WAYS).filter(([key]) => canMeasure || key === "um_per_px");
-  const way = selectInput("Pixel size from", ways, ways[0][0]);
+  const way = selectInput("Pixel size from", ways, canMeasure && !hasChamber ? "division_um" : ways[0][0]);
   const inputs = { name: textInput("Name, such as 10×", "", { required: true }) };
   const holder = html("div");
 

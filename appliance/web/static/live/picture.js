@@ -5,6 +5,7 @@ import { assayNamed } from "../shared/assays.js";
 import { byId, fill, fillOnChange } from "../shared/dom.js";
 import { legend, viewer } from "../shared/field-view.js";
 import { sentence } from "../shared/format.js";
+import { layers, offerLayers, showGain } from "../shared/layers.js";
 
 const TONES = { taken: "good", fault: "fault", unusable: "caution", unsure: "caution", blurred: "caution", blank: "caution", "badly-lit": "caution" };
 const LONG_MESSAGE = 60;
@@ -18,15 +19,22 @@ function showOutcome({ state, message }) {
   byId("caption").className = TONES[state] ?? "";
 }
 
-async function show({ jpeg, result, focus, exposure_warning, outcome }) {
-  const text = atob(jpeg);
+function decode(base64) {
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  const [picture, { labels }] = await Promise.all([createImageBitmap(new Blob([bytes])), assayNamed(result.assay)]);
+  return createImageBitmap(new Blob([bytes]));
+}
+
+async function show({ jpeg, tint: png, outlines, gain, result, focus, exposure_warning, outcome }) {
+  const [picture, tint, assay] = await Promise.all([decode(jpeg), png && decode(png), assayNamed(result.assay)]);
+  const { labels } = assay;
+  offerLayers(assay);
+  showGain(gain);
   // A frame that could not be analysed has no size of its own.
   const size = { width: result.width ?? picture.width, height: result.height ?? picture.height };
   const shown = { ...result, ...size, review: { corrections: [] } };
-  viewer.showFrame(shown, labels, picture);
+  viewer.showFrame(shown, labels, { picture, tint, outlines });
   fillOnChange("legend", [shown.guides.length, shown.objects.map((each) => [each.label, each.counted]).sort()], () => legend(shown, labels));
   byId("focus-meter").value = focus ?? 0;
   byId("exposure").hidden = !exposure_warning;
@@ -38,7 +46,8 @@ async function followFrames() {
   for (let after = 0; ; ) {
     await new Promise(requestAnimationFrame); // never comes in a hidden tab, so the camera can idle
     try {
-      const frame = await get("live/frame", { after });
+      const { part, level, brighten } = layers;
+      const frame = await get("live/frame", { after, part, level, brighten });
       if (frame) await show(frame);
       after = frame?.number ?? after;
     } catch (error) {

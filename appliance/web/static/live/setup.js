@@ -12,15 +12,15 @@ const PRECISIONS = [0.05, 0.1, 0.15, 0.2];
 
 const percent = (share) => `${Number((100 * share).toPrecision(3))}%`;
 
-function openCounting(settings) {
+function openCounting(settings, { sampling }) {
   const choices = [...new Set([...PRECISIONS, settings.precision])].sort().map((each) => [each, `Within ${percent(each)}`]);
   openForm({
     title: "Counting",
     inputs: {
-      precision: selectInput("Count until", choices, settings.precision, { hint: "Half the margin takes four times the cells." }),
+      ...(sampling && { precision: selectInput("Count until", choices, settings.precision, { hint: "Half the margin takes four times the cells." }) }),
       hands_free: checkInput("Capture new fields with no key pressed", settings.hands_free),
     },
-    submit: ({ precision, hands_free }) => patch("live", { precision: Number(precision), hands_free }),
+    submit: ({ precision = settings.precision, hands_free }) => patch("live", { precision: Number(precision), hands_free }),
   });
 }
 
@@ -29,7 +29,7 @@ const openFlatField = (dustShare) =>
     dustShare === null
       ? {
           title: "Flat field",
-          text: "It evens out the light and hides dust on the camera. Show clean glass with no ruling and no cells, lit as for counting.",
+          text: "It evens out the light and hides dust on the camera. Show clean glass with no ruling and no cells, lit as for counting. Fluorescence is left as it is.",
           confirm: "Take it",
           submit: () => post("live/flat-field"),
         }
@@ -41,11 +41,12 @@ const openFlatField = (dustShare) =>
         },
   );
 
-export function showSetup({ settings, dust_share }, { kind }) {
-  fillOnChange("setup", [settings, dust_share], () => [
-    button(`${settings.hands_free ? "Hands-free" : "By hand"}, ±${percent(settings.precision)}…`, () => openCounting(settings)),
-    button("Objectives…", acting(() => openObjectives({ canMeasure: true }))),
-    button(`Flat field: ${dust_share === null ? "off" : "on"}…`, () => openFlatField(dust_share)),
+export function showSetup({ settings, dust_share }, { kind }, assay) {
+  const precision = assay.sampling ? `, ±${percent(settings.precision)}` : "";
+  fillOnChange("setup", [settings, dust_share, assay.name], () => [
+    button(`${settings.hands_free ? "Hands-free" : "By hand"}${precision}…`, () => openCounting(settings, assay)),
+    button("Objectives…", acting(() => openObjectives({ canMeasure: true, hasChamber: Boolean(assay.sampling) }))),
+    !assay.controls && button(`Flat field: ${dust_share === null ? "off" : "on"}…`, () => openFlatField(dust_share)),
     kind === "basler" && button("Camera…", () => openBasler(settings.basler)),
   ]);
 }

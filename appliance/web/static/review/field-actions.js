@@ -5,7 +5,7 @@ import { openForm } from "../shared/dialog.js";
 import { button, html } from "../shared/dom.js";
 import { openExport } from "../shared/export.js";
 import { isUsable } from "../shared/figures.js";
-import { nameOf, time } from "../shared/format.js";
+import { nameOf, sideWord, time } from "../shared/format.js";
 import { checkInput, selectInput, textInput } from "../shared/inputs.js";
 import { by } from "../shared/person.js";
 import { requiredInWords, settingsInput } from "../shared/settings.js";
@@ -20,11 +20,12 @@ export const changeSettings = (result, sample, settings) =>
 async function move(result, assay, sample) {
   const { samples } = await get("samples", { status: "open", assay: result.assay, limit: 100 });
   if (sample && !samples.some(({ id }) => id === sample.id)) samples.push(sample);
-  const titled = samples.map((each) => [each.id, `${each.name} · ${time(each.counted_at)} · ${requiredInWords(assay, each.settings)}`]);
+  const titled = samples.map((each) => [each.id, [each.name, time(each.counted_at), requiredInWords(assay, each.settings)].filter(Boolean).join(" · ")]);
+  const word = sideWord(assay);
   const inputs = {
     to: selectInput("Sample", [["", "No sample"], ...titled], result.sample_id),
     name: textInput("Or a new sample named", ""),
-    ...(assay.sampling && { side: selectInput("Side of the chamber", [[1, "Side 1"], [2, "Side 2"]], result.side) }),
+    ...(word && { side: selectInput(assay.sampling ? "Side of the chamber" : word, [1, 2].map((each) => [each, `${word} ${each}`]), result.side) }),
     adopt: checkInput(`Give it that sample's settings in place of ${requiredInWords(assay, result.settings)}`, false),
   };
   const offerAdoption = () => {

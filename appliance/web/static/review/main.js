@@ -3,14 +3,17 @@
 import { get } from "../shared/api.js";
 import { assayNamed } from "../shared/assays.js";
 import { badge, byId, fill, fillOnChange, html, press } from "../shared/dom.js";
-import { showField } from "../shared/field-view.js";
+import { showField, viewer } from "../shared/field-view.js";
 import { fieldFigures, sampleCard } from "../shared/figures.js";
 import { headlinesInWords, nameOf, sentence } from "../shared/format.js";
+import { layers } from "../shared/layers.js";
+import { reviewBadge } from "../shared/needs-review.js";
 import { follow, idInAddress, redraw } from "../shared/shell.js";
 import { sizeGates } from "../shared/size-gates.js";
 import { Editor } from "./editor.js";
 import { changeSettings, fieldActions, neighbours } from "./field-actions.js";
 import { setUpGallery, showGallery } from "./gallery.js";
+import { showPicked } from "./picked.js";
 import { record } from "./record.js";
 import { isEditable, setUpTools, showTools } from "./tools.js";
 
@@ -23,20 +26,21 @@ function show() {
   const state = [result.revision, result.signed, result.replaced];
   showField(result, assay, ({ id }) => location.replace(`/fields/${id}`));
   showTools(result);
+  showPicked(result, assay);
   fill("name", nameOf(result));
   fill("gist", headlinesInWords(result.summary, assay));
   fillOnChange("figures", state, () => fieldFigures(result, assay));
   const standing = [result.left_out, result.signed, result.replaced, result.sample_id, sample?.pool.not_pooled[result.id]];
   fillOnChange("field-actions", standing, () => fieldActions(editor, assay, () => sample));
   if (!byId("log").hidden) fillOnChange("log", state, () => record(result.history, assay));
-  if (!byId("gallery").hidden) showGallery(result);
+  if (!byId("gallery").hidden) showGallery();
 }
 
 function showPlace(result) {
   const reason = result.left_out ? "left out" : sample?.pool.not_pooled[result.id];
   byId("back").href = sample ? `/samples/${sample.id}` : `/#${result.id}`;
   fill("back", `‹ ${sample?.name ?? "Bench"}`);
-  fill("standing", result.signed && badge("✓ Signed", "good"), reason && badge(sentence(reason), "caution"));
+  fill("standing", reviewBadge(result), result.signed && badge("✓ Signed", "good"), reason && badge(sentence(reason), "caution"));
   fillOnChange("neighbours", sample?.fields.map(({ id }) => id) ?? [], () => neighbours(result, sample));
   fillOnChange("its-sample", [sample?.id, sample?.revision], () => sample && sampleCard(sample, assay, result));
 }
@@ -74,4 +78,5 @@ for (const tab of tabs) {
   };
 }
 
+layers.onChange = viewer.onPick = show;
 follow(draw);

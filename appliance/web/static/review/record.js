@@ -2,7 +2,7 @@
 
 import { html } from "../shared/dom.js";
 import { recordEntry } from "../shared/figures.js";
-import { gist } from "../shared/format.js";
+import { gist, sideWord } from "../shared/format.js";
 import { changesInWords } from "../shared/settings.js";
 
 const EDITS = {
@@ -21,7 +21,8 @@ function inWords({ action, detail }, assay) {
   if (action === "edited") return EDITS[detail.kind](detail);
   if (action === "settings changed") return changesInWords(assay, detail).join("; ");
   if (action === "analysed") return "The machine's first answer";
-  return detail.to === null ? "Taken out of its sample" : `Moved to sample ${detail.to}, side ${detail.side}`;
+  const side = sideWord(assay) ? `, ${sideWord(assay).toLowerCase()} ${detail.side}` : "";
+  return detail.to === null ? "Taken out of its sample" : `Moved to sample ${detail.to}${side}`;
 }
 
 export const record = (history, assay) =>

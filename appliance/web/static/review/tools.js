@@ -3,25 +3,18 @@
 import { button, byId, fill, isTyping, press } from "../shared/dom.js";
 import { viewer } from "../shared/field-view.js";
 import { isUsable } from "../shared/figures.js";
-import { sentence } from "../shared/format.js";
 import { REMOVED, styleOf, swatch } from "../shared/marks.js";
+import { editFor, verdictFor, verdicts } from "../shared/verdicts.js";
+
+const FEW_LABELS = 4;
 
 export const isEditable = (result) => isUsable(result) && !result.signed;
 
-// What an object can be said to be. With no `label`, it is nothing and is removed.
-export const verdicts = (assay) => [
-  ...assay.labels.map(({ name }, index) => ({ title: sentence(name), label: name, key: String(index + 1) })),
-  { title: "Remove", key: "x" },
-];
+export const keyInWords = ({ key }) => key && `Key: ${key.toUpperCase()}`;
 
-export function verdictFor(event, assay) {
-  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  return verdicts(assay).find(({ key }) => key === (event.key === "Delete" ? "x" : event.key));
-}
-
-export function judge(editor, object, { label }) {
-  if (object.id === undefined || object.label === label || !isEditable(editor.stored)) return;
-  editor.edit(label ? { kind: "relabel", object_id: object.id, label } : { kind: "remove", object_id: object.id });
+export function judge(editor, object, verdict) {
+  if (object.id === undefined || object.label === verdict.label || !isEditable(editor.stored)) return;
+  editor.edit(editFor(verdict, object));
 }
 
 function actAt(editor, point, verdict) {
@@ -39,12 +32,16 @@ function toolsOf(editor, assay) {
     icon: swatch(verdict.label ? styleOf(assay.labels, verdict.label) : REMOVED),
     hint:
       (verdict.label ? `Click to add or relabel as ${verdict.label}` : "Click a mark to remove it") +
-      `, or point and press ${verdict.key.toUpperCase()}.`,
+      (verdict.key ? `, or point and press ${verdict.key.toUpperCase()}.` : "."),
     onTap: (point) => actAt(editor, point, verdict),
   });
   const reset = button("Back to automatic", () => editor.stored.review.region && moveArea(null), { class: "plain" });
   return [
-    { title: "Look", hint: "Drag to pan; scroll or pinch to zoom. To correct a mark, choose a tool." },
+    {
+      title: "Look",
+      hint: "Drag to pan; scroll or pinch to zoom. Click a mark for its measures. To correct it, choose a tool.",
+      onTap: (point) => viewer.pick(viewer.objectAt(point, { reaching: true })),
+    },
     ...verdicts(assay).map(marking),
     assay.movable_area && { title: "Area", hint: ["Drag a rectangle round the part to count.", reset], onRegion: moveArea },
   ].filter(Boolean);
@@ -52,22 +49,25 @@ function toolsOf(editor, assay) {
 
 export function setUpTools(editor, assay) {
   const tools = toolsOf(editor, assay);
-  const buttons = tools.map((tool) => button([tool.icon, tool.title], () => choose(tool)));
+  const buttons = tools.map((tool) => button([tool.icon, tool.title], () => choose(tool), { title: keyInWords(tool) }));
 
   function choose(tool) {
     press(buttons, (each) => each === buttons[tools.indexOf(tool)]);
     fill("hint", tool.hint);
+    if (viewer.picked) viewer.pick(undefined);
     byId("canvas").classList.toggle("editing", tool !== tools[0]);
     Object.assign(viewer, { onTap: tool.onTap ?? (() => {}), onRegion: tool.onRegion });
   }
 
   fill("tools", buttons);
+  document.body.classList.toggle("many-labels", assay.labels.length > FEW_LABELS);
   choose(tools[0]);
   for (const kind of ["undo", "redo"]) byId(kind).onclick = () => editor.edit({ kind });
   document.addEventListener("keydown", (event) => {
     const verdict = !event.defaultPrevented && !event.repeat && verdictFor(event, assay);
     if (verdict && viewer.aim) actAt(editor, viewer.aim, verdict);
     if (isTyping(event)) return;
+    if (event.key === "Enter" && event.target === byId("canvas") && viewer.aim) tools[0].onTap(viewer.aim);
     if (event.key === "Escape") choose(tools[0]);
     const step = (event.ctrlKey || event.metaKey) && { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
     if (step) byId(step).click();

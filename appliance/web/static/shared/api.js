@@ -20,7 +20,9 @@ async function answer(path, options) {
 const call = async (path, options) => (await answer(path, options)).json();
 
 export function query(values) {
-  const given = Object.entries(values).filter(([, value]) => (value ?? "") !== "");
+  const given = Object.entries(values)
+    .flatMap(([key, value]) => [value].flat().map((each) => [key, each]))
+    .filter(([, value]) => (value ?? "") !== "");
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 

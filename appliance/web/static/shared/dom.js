@@ -42,4 +42,4 @@ export function press(buttons, isPressed) {
   for (const each of buttons) each.ariaPressed = String(isPressed(each));
 }
 
-export const isTyping = (event) => Boolean(event.target.closest("dialog, select, textarea, input:not([type=checkbox])"));
+export const isTyping = (event) => Boolean(event.target.closest("dialog, select, textarea, input:not([type=checkbox], [type=range])"));

@@ -1,11 +1,12 @@
 // A field in the page's viewer: its picture and legend, or why it has none.
 
-import { post } from "./api.js";
+import { get, post, query } from "./api.js";
 import { byId, fill, fillOnChange, html, isTyping } from "./dom.js";
 import { isUsable } from "./figures.js";
 import { sentence } from "./format.js";
+import { layers, mayBrighten, offerLayers, showGain } from "./layers.js";
 import { guideStyle, REMOVED, styleOf, swatch } from "./marks.js";
-import { acting } from "./shell.js";
+import { acting, toast } from "./shell.js";
 import { Viewer } from "./viewer.js";
 
 const GUIDE_TITLES = { include: "edge in", exclude: "edge out" };
@@ -28,16 +29,41 @@ export function legend({ objects, guides, review }, labels) {
   ];
 }
 
+let outlined, measured;
+
+function showLayers({ id, revision }, assay) {
+  offerLayers(assay);
+  const { part, level, brighten } = layers;
+  const tint = part.length || level ? `/api/results/${id}/tint${query({ part, level, revision })}` : undefined;
+  viewer.load({ picture: `/api/results/${id}/picture${brighten ? "?brighten=true" : ""}`, tint });
+  if (measured === id || !mayBrighten()) return;
+  measured = id;
+  showGain(1);
+  // A picture that is missing has no gain, and shows as missing.
+  get(`results/${id}/gain`).then(({ gain }) => measured === id && showGain(gain), () => {});
+}
+
+async function showOutlines({ id, revision }) {
+  const state = `${id} ${revision}`;
+  if (outlined === state) return;
+  outlined = state;
+  const { outlines = {}, error } = await get(`results/${id}/outlines`).catch((error) => ({ error }));
+  if (error && error.status !== 404) toast(`The outlines cannot be shown: ${error.message}`, "fault");
+  if (outlined === state) viewer.showOutlines(id, outlines);
+}
+
 // `onRetried` is given the result that takes this one's place.
 export function showField(result, assay, onRetried) {
   const ok = isUsable(result);
-  byId("stage").hidden = byId("legend").hidden = !ok;
+  byId("stage").hidden = byId("legend").hidden = byId("layers").hidden = !ok;
   byId("refusal").hidden = ok;
   byId("retry").hidden = result.replaced || result.signed;
   byId("retry").onclick = acting(async () => onRetried(await post(`results/${result.id}/retry`)));
   fill("refusal-text", !ok && (result.replaced ? REPLACED : `${sentence(result.status)}: ${result.error}`));
   if (!ok) return;
   viewer.show(result, assay.labels);
+  showLayers(result, assay);
+  showOutlines(result);
   fillOnChange("legend", [result.id, result.revision], () => legend(result, assay.labels));
 }
 

@@ -4,6 +4,7 @@ import { html } from "./dom.js";
 import { contextOf, guideStyle, PICKED, REMOVED, stamp, stroke, styleOf } from "./marks.js";
 
 const MARK_SIZE = 1.3; // of an object's: the mark goes round it, not over its edge
+const BADGE_PX = 9; // the label's shape, at the corner of an outline that is large enough to bear it
 const MARGIN_PX = 200;
 const STROKE_ROOM_PX = 16;
 const MOST_STAMPS = 2000;
@@ -19,19 +20,29 @@ function inOneOnly(first, second) {
   return [...first.filter((each) => !rest.delete(each)), ...rest];
 }
 
+function pathOf(rings, { x, y, scale }) {
+  const path = new Path2D();
+  for (const ring of rings) {
+    for (let index = 0; index < ring.length; index += 2) path[index ? "lineTo" : "moveTo"](x + ring[index] * scale, y + ring[index + 1] * scale);
+    path.closePath();
+  }
+  return path;
+}
+
 export class MarkLayer {
   #sheet = html("canvas");
   #stamps = new Map();
   #view;
   #content;
 
-  // `picked` is an object's id.
-  show(result, labels, picked) {
+  // `picked` is an object's id. An object that is not among the `outlines` gets its label's shape round its box.
+  show(result, labels, picked, outlines) {
     const before = this.#content;
     if (labels !== before?.labels) this.#stamps.clear();
-    this.#content = { result, labels, picked };
+    this.#content = { result, labels, picked, outlines };
     // An edit that is not stored yet leaves all but its own object the very same, and only that is painted again.
-    if (!this.#view || result.review !== before.result.review || picked !== before.picked) this.#view = undefined;
+    const isAlike = this.#view && result.review === before.result.review && picked === before.picked && outlines === before.outlines;
+    if (!isAlike) this.#view = undefined;
     else for (const object of inOneOnly(result.objects, before.result.objects)) this.#mend(object);
   }
 
@@ -60,12 +71,16 @@ export class MarkLayer {
   }
 
   #paint(context, part) {
-    const { result, labels, picked } = this.#content;
+    const { result, labels, picked, outlines } = this.#content;
     const view = this.#view;
+    const onSheet = ({ x, y }) => [view.x + x * view.scale, view.y + y * view.scale];
+    const isInPart = ([x, y], size) => {
+      const reach = size + STROKE_ROOM_PX;
+      return x >= part.x - reach && y >= part.y - reach && x <= part.x + part.width + reach && y <= part.y + part.height + reach;
+    };
     const mark = (name, style, centre, across, down) => {
-      const [x, y, w, h] = [view.x + centre.x * view.scale, view.y + centre.y * view.scale, Math.round(across), Math.round(down)];
-      const reach = Math.max(w, h) + STROKE_ROOM_PX;
-      if (x < part.x - reach || y < part.y - reach || x > part.x + part.width + reach || y > part.y + part.height + reach) return;
+      const [x, y, w, h] = [...onSheet(centre), Math.round(across), Math.round(down)];
+      if (!isInPart([x, y], Math.max(w, h))) return;
       const key = `${name} ${w} ${h}`;
       if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(style(), w, h));
       const image = this.#stamps.get(key);
@@ -73,9 +88,16 @@ export class MarkLayer {
     };
     if (this.#stamps.size > MOST_STAMPS) this.#stamps.clear();
     for (const guide of result.guides) polyline(context, guide.points, guideStyle(guide.kind), view);
+    const outlined = result.objects.filter((each) => outlines[each.id] && isInPart(onSheet(centreOf(each)), Math.max(each.width, each.height) * view.scale));
+    for (const each of outlined) stroke(context, pathOf(outlines[each.id], view), { ...styleOf(labels, each.label, each.counted), width: 1.1 });
+    const badgePx = BADGE_PX * devicePixelRatio;
     for (const each of result.objects) {
       const [across, down] = [each.width * MARK_SIZE * view.scale, each.height * MARK_SIZE * view.scale];
-      mark(`${each.label} ${each.counted}`, () => styleOf(labels, each.label, each.counted), centreOf(each), across, down);
+      if (!outlines[each.id]) mark(`${each.label} ${each.counted}`, () => styleOf(labels, each.label, each.counted), centreOf(each), across, down);
+      else if (labels.length > 1 && Math.max(across, down) > 1.5 * badgePx) {
+        const corner = { x: each.x + each.width + badgePx / 4 / view.scale, y: each.y - badgePx / 4 / view.scale };
+        mark(`${each.label} true`, () => styleOf(labels, each.label), corner, badgePx, badgePx);
+      }
       if (picked && each.id === picked) mark("picked", () => PICKED, centreOf(each), across + 14, down + 14);
     }
     const crossPx = 10 * devicePixelRatio;

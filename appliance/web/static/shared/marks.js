@@ -6,12 +6,23 @@ const ring = (w, h) => `M0,${h / 2}a${w / 2},${h / 2} 0 1 0 ${w},0a${w / 2},${h 
 const box = (w, h) => `M0,0h${w}v${h}h${-w}z`;
 const diamond = (w, h) => `M${w / 2},0L${w},${h / 2}L${w / 2},${h}L0,${h / 2}z`;
 const triangle = (w, h) => `M${w / 2},0L${w},${h}H0z`;
-const plus = (w, h) => `M${w / 2},0v${h}M0,${h / 2}h${w}`;
-const hourglass = (w, h) => `M0,0H${w}L0,${h}H${w}z`;
 const cross = (w, h) => `M0,0L${w},${h}M${w},0L0,${h}`;
 
+// `degrees` leads from x to one of its points, and `depth` makes it a star.
+const pointed = (points, degrees, depth) => (w, h) => {
+  const corners = Array.from({ length: 2 * points }, (_, index) => {
+    const angle = Math.PI * (degrees / 180 + index / points);
+    const radius = 0.6 * (index % 2 === 0 ? 1 : depth ? 1 - depth : Math.cos(Math.PI / points));
+    return [w * (0.5 + radius * Math.cos(angle)), h * (0.5 + radius * Math.sin(angle))];
+  });
+  return `M${corners.join("L")}z`;
+};
+
 // Each label has its own shape, in the order declared, so colour is never the only difference.
-const SHAPES = [ring, box, diamond, triangle, plus, hourglass];
+const SHAPES = [
+  ...[ring, box, diamond, triangle, pointed(3, 90), pointed(4, 0, 0.6)],
+  ...[pointed(3, 0), pointed(3, 180), pointed(4, 45, 0.6), pointed(6, -90, 0.4), pointed(3, -90, 0.75)],
+];
 const GUIDE_COLOUR = "#f0e442"; // stands out on bright and dark rulings alike
 const SWATCH_PX = 20;
 
@@ -45,7 +56,7 @@ export function stroke(context, path, { colour, width, dashes }) {
 
 // A mark on a canvas of its own. Copying one is many times quicker than stroking it, so thousands pan smoothly.
 export function stamp(style, width, height) {
-  const room = Math.ceil(4 * devicePixelRatio);
+  const room = Math.ceil(4 * devicePixelRatio + Math.max(0, 0.1 * Math.max(width, height) - 2));
   const canvas = html("canvas", { width: width + 2 * room, height: height + 2 * room });
   const context = contextOf(canvas);
   context.translate(room, room);

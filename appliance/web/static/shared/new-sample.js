@@ -40,8 +40,8 @@ export async function openNewSample() {
   const assays = await Promise.all(starts.map((each) => assayNamed(each.assay)));
   const last = Math.max(0, starts.findIndex((each) => each.name === localStorage.getItem(LAST_PROTOCOL)));
   const details = detailInputs({ operator: personsName() });
-  const start = selectInput("Protocol", starts.map((each, index) => [index, each.title]), last);
-  const objective = objectiveInput(objectives, "None: from the ruling or the file");
+  const start = selectInput("Assay or protocol", starts.map((each, index) => [index, each.title]), last);
+  const objective = objectiveInput(objectives, "None");
   const inputs = { ...details, objective, saveAs: textInput("Save these settings as a protocol named", "") };
   const holder = html("div");
   const chosen = () => starts[start.control.value];
@@ -52,6 +52,9 @@ export async function openNewSample() {
     holder.replaceChildren(inputs.settings.element);
     objective.control.value = objectives.find((each) => each.name === chosen().objective?.name)?.name ?? "";
     forget.hidden = !chosen().name;
+    const { sampling } = assays[start.control.value];
+    details.culture.element.hidden = !sampling;
+    objective.control.options[0].text = sampling ? "None: from the ruling or the file" : "None: from the file";
   }
 
   async function forgetChosen() {

@@ -14,6 +14,7 @@ export function inWords(assay, key, value) {
   if (value === null) return "not given";
   // "1:2" means two different things at the bench; "1+1" means one.
   if (key === "dilution") return value === 1 ? "undiluted" : `1+${exact(value - 1)}`;
+  if (typeof value === "boolean") return value ? "yes" : "no";
   return schemaOf(assay, key).titles?.[value] ?? String(value);
 }
 
@@ -51,7 +52,7 @@ export function settingInput(assay, key, value, { explained } = {}) {
   const options = { required, hint: explained && schema.description };
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;
   if (!choices) return (schema.type === "string" ? textInput : numberInput)(schema.title, value, options);
-  const titled = choices.map((choice) => [choice, schema.titles?.[choice] ?? String(choice)]);
+  const titled = choices.map((choice) => [choice, inWords(assay, key, choice)]);
   return selectInput(schema.title, schema.default === null ? [["", "Choose…"], ...titled] : titled, value, options);
 }
 
@@ -62,7 +63,7 @@ export function settingsInput(assay, values = {}) {
   const valueOf = (key) => (key in values ? values[key] : schemaOf(assay, key).default);
   const inputs = Object.fromEntries(keys.map((key) => [key, settingInput(assay, key, valueOf(key), { explained: !isRequired(key) })]));
   const elements = (wanted) => keys.filter((key) => isRequired(key) === wanted).map((key) => inputs[key].element);
-  const more = html("details", {}, html("summary", {}, "More settings"), html("div", { class: "pair" }, elements(false)));
+  const more = html("details", {}, html("summary", {}, keys.some(isRequired) ? "More settings" : "Settings"), html("div", { class: "pair" }, elements(false)));
   const element = html("div", { class: "pair settings" }, elements(true), elements(false).length && more);
   return { element, inputs, read: () => readAll(inputs) };
 }

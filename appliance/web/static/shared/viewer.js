@@ -6,16 +6,23 @@ import { contextOf, REGION } from "./marks.js";
 
 const MOST_ZOOM = 40;
 const REACH_PX = 14; // a fingertip is larger than a cell
+const NO_OUTLINES = {};
+
+const isLoaded = (image) => image instanceof ImageBitmap || Boolean(image?.complete && image.naturalWidth);
 
 export class Viewer {
   picture = new Image();
   showsMarks = true;
   picked; // an object's id
+  onPick = () => {};
   onTap = () => {};
   onRegion; // while set, dragging draws a rectangle instead of panning
   #canvas;
   #result;
   #labels;
+  #outlines; // by id; no marks are drawn until they are known
+  #tint;
+  #addresses = {};
   #zoom = 1;
   #middle = { x: 0, y: 0 }; // of the view, in the image's pixels
   #marks = new MarkLayer();
@@ -38,22 +45,45 @@ export class Viewer {
   show(result, labels) {
     const isNew = result.id !== this.#result?.id;
     [this.#result, this.#labels] = [result, labels];
-    this.#marks.show(result, labels, this.picked);
     if (isNew) {
-      this.picture = Object.assign(new Image(), { src: `/api/results/${result.id}/picture`, onload: () => this.draw() });
+      [this.picture, this.#tint, this.#outlines, this.#addresses] = [new Image(), undefined, undefined, {}];
       this.fit();
     }
-    this.draw();
+    this.#showMarks();
   }
 
-  // A live frame, as an ImageBitmap, with its own marks. The zoom stays.
-  showFrame(result, labels, picture) {
+  showOutlines(id, outlines) {
+    if (id !== this.#result.id) return;
+    this.#outlines = Object.keys(outlines).length ? outlines : NO_OUTLINES;
+    this.#showMarks();
+  }
+
+  // The field's picture, and the `tint` over it, if any. Each stays until the next has loaded.
+  load({ picture, tint }) {
+    const replace = (name, src, take) => {
+      if (src === this.#addresses[name]) return;
+      this.#addresses[name] = src;
+      const onload = () => {
+        if (src === this.#addresses[name]) take(image);
+        this.draw();
+      };
+      const image = src && Object.assign(new Image(), { src, onload });
+      if (!image) onload();
+    };
+    replace("picture", picture, (image) => {
+      this.picture = image;
+      this.#canvas.dispatchEvent(new Event("picture"));
+    });
+    replace("tint", tint, (image) => (this.#tint = image));
+  }
+
+  // A live frame and its tint, as ImageBitmaps, with their own marks. The zoom stays.
+  showFrame(result, labels, { picture, tint, outlines }) {
     const isResized = result.width !== this.#result?.width || result.height !== this.#result.height;
-    this.picture.close?.();
-    [this.#result, this.#labels, this.picture] = [result, labels, picture];
-    this.#marks.show(result, labels);
+    for (const each of [this.picture, this.#tint]) each?.close?.();
+    [this.#result, this.#labels, this.picture, this.#tint, this.#outlines] = [result, labels, picture, tint, outlines];
     if (isResized) this.fit();
-    this.draw();
+    this.#showMarks();
   }
 
   fit() {
@@ -72,9 +102,15 @@ export class Viewer {
   }
 
   pick(object) {
-    this.picked = object.id;
-    this.#marks.show(this.#result, this.#labels, this.picked);
-    this.#look(centreOf(object), Math.max(this.#zoom, 3));
+    this.picked = object?.id;
+    this.#showMarks();
+    this.onPick();
+  }
+
+  lookAt(object) {
+    const { clientWidth, clientHeight } = this.#canvas;
+    const fitting = (this.#zoom * Math.min(clientWidth / object.width, clientHeight / object.height)) / this.#scale / 2;
+    this.#look(centreOf(object), Math.max(this.#zoom, Math.min(3, fitting)));
   }
 
   // Where a key acts: at the view's middle for someone who came by keyboard, else under the pointer.
@@ -98,6 +134,11 @@ export class Viewer {
       this.#frame = undefined;
       if (this.#result && this.#canvas.clientWidth) this.#paint();
     });
+  }
+
+  #showMarks() {
+    this.#marks.show(this.#result, this.#labels, this.picked, this.#outlines ?? NO_OUTLINES);
+    this.draw();
   }
 
   get #scale() {
@@ -139,10 +180,10 @@ export class Viewer {
     const scale = this.#scale * devicePixelRatio;
     const view = { scale, x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
     context.clearRect(0, 0, width, height);
-    if (this.picture instanceof ImageBitmap || (this.picture.complete && this.picture.naturalWidth)) {
-      context.drawImage(this.picture, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
+    for (const image of [this.picture, this.showsMarks && this.#tint].filter(isLoaded)) {
+      context.drawImage(image, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
     }
-    if (this.showsMarks) this.#marks.copyTo(context, view);
+    if (this.showsMarks && this.#outlines) this.#marks.copyTo(context, view);
     const region = this.#drawn ?? (this.showsMarks && this.#result.review.region);
     if (!region) return;
     const [left, top, right, bottom] = [region.x, region.y, region.x + region.width, region.y + region.height];

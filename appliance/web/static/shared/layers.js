@@ -1,0 +1,67 @@
+// What is laid over the picture: the assay's parts and one level's marks. It also brightens a dim picture.
+
+import { byId, fill, html, isTyping } from "./dom.js";
+import { decimal } from "./format.js";
+
+const LEAST_GAIN = 1.1; // less would not be seen
+
+// `part` and `level` are as the API takes them.
+export const layers = { part: [], level: undefined, brighten: false, onChange() {} };
+
+let assay, partBoxes, slider, brightening;
+
+function check(checked, ...title) {
+  const box = html("input", { type: "checkbox", checked: checked ? "" : undefined });
+  return { box, element: html("label", {}, box, title) };
+}
+
+function patch(colour) {
+  const element = html("span", { class: "patch", "aria-hidden": true });
+  element.style.background = colour;
+  return element;
+}
+
+function read() {
+  layers.part = partBoxes.flatMap(({ box }, index) => (box.checked ? [index + 1] : []));
+  layers.level = slider && Number(slider.value);
+  layers.brighten = brightening.box.checked;
+  if (slider) fill("level-number", `${layers.level}${layers.level === assay.levels.usual ? " (usual)" : ""}`);
+}
+
+function change() {
+  read();
+  layers.onChange();
+}
+
+export function offerLayers(declared) {
+  if (declared === assay) return;
+  assay = declared;
+  const { parts, levels, sampling, controls } = assay;
+  // Parts would hide a level's marks. And where brightness is the finding, a field is first seen as it was taken.
+  partBoxes = parts.map(({ name, colour }) => check(!levels, patch(colour), name));
+  brightening = check(!sampling && !controls, html("span", { id: "gain" }));
+  brightening.element.hidden = true;
+  slider = levels ? html("input", { type: "range", min: 1, max: levels.count, value: levels.usual, "aria-label": levels.title }) : undefined;
+  const level = slider && html("label", { title: "Keys: comma and full stop" }, patch(levels.colour), levels.title, slider, html("output", { id: "level-number" }));
+  fill("layers", level, partBoxes.map((each) => each.element), brightening.element);
+  read();
+}
+
+export const mayBrighten = () => !assay.sampling;
+
+export function showGain(gain) {
+  brightening.element.hidden = !mayBrighten() || gain < LEAST_GAIN;
+  byId("gain").textContent = `Brighten ×${decimal(Number(gain.toPrecision(2)))}`;
+}
+
+byId("layers").oninput = change;
+
+document.addEventListener("keydown", (event) => {
+  if (!assay || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  const step = { ",": -1, ".": 1 }[event.key];
+  const showsParts = layers.part.length > 0;
+  if (step && slider) slider.stepUp(step);
+  else if (event.key === "p") for (const { box } of partBoxes) box.checked = !showsParts;
+  else return;
+  change();
+});
