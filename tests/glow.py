@@ -24,6 +24,7 @@ DARK, DIM, BRIGHT = 10, 60, 200  # the negative control's signal, an intermediat
 class GlowSettings(AssaySettings):
     blank: float | None = Field(default=None, gt=0, title="Negative control")
     standard: float | None = Field(default=None, gt=0, title="Positive control")
+    dark_below: float = Field(default=0, title="The least that a positive control must glow")
 
 
 def _failure(negative, positive):
@@ -42,7 +43,11 @@ def _find(frame, settings, networks):
 
 def _summary(signal, count, long, settings):
     grade, pattern = None, "long" if long > count / 2 else "round"
-    if settings.blank and settings.standard and not _failure(settings.blank, settings.standard):
+    if (
+        settings.blank
+        and (settings.standard or 0) > settings.dark_below
+        and not _failure(settings.blank, settings.standard)
+    ):
         share = (signal - settings.blank) / (settings.standard - settings.blank)
         grade = "negative" if share < 0.1 else "intermediate" if share < 0.5 else "positive"
     if grade == "negative" or signal <= DARK:  # careless without controls, as another package's assay might be

@@ -11,7 +11,6 @@ from appliance.imaging.reading import open_image
 from appliance.store.raw_values import PixelRange
 
 SAMPLED_SIDE_PX = 512
-FEWEST_DEEP_BITS = 12  # a dark 16-bit file does not show how many bits its camera has
 
 
 def measure_range(image: Path, page: int) -> PixelRange:
@@ -20,11 +19,11 @@ def measure_range(image: Path, page: int) -> PixelRange:
     sampled = _finite(pixels[::stride, ::stride])
     brightest_channel = sampled.max(axis=2) if sampled.ndim == 3 else sampled
     dark, bright = np.percentile(brightest_channel, [1, 99.9]).tolist()
-    bits = 8 * pixels.dtype.itemsize
     if pixels.dtype.kind == "f":
-        return PixelRange("floating point", dark, bright, max(1.0, bright))
-    used_bits = max(min(bits, FEWEST_DEEP_BITS), int(bright).bit_length())
-    return PixelRange(f"{bits} bits", dark, bright, 2**used_bits - 1)
+        return PixelRange("floating point", dark, bright, 1.0 if bright <= 1 else max(2**16 - 1, bright))
+    # A dark 16-bit file does not show how many bits its camera fills, and a guess would stretch it.
+    bits = 8 * pixels.dtype.itemsize
+    return PixelRange(f"{bits} bits", dark, bright, float(2**bits - 1))
 
 
 def picture_between(image: Path, page: int, black: float, white: float, longest_side_px: int) -> bytes:

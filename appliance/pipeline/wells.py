@@ -26,7 +26,7 @@ class Contents:
 
     def __str__(self) -> str:
         control = "" if self.role == "patient" else self.role.capitalize()
-        return " ".join(filter(None, [control, self.specimen, self.dilution and f"1:{self.dilution}"]))
+        return " ".join(filter(None, [control, self.specimen, f"1:{self.dilution}" if self.dilution else ""]))
 
 
 def parse_dilution(typed: str | int) -> int:

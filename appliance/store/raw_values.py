@@ -13,7 +13,7 @@ _CHOSEN = "result_id in (select value from json_each(?))"
 
 @dataclass(frozen=True)
 class PixelRange:
-    """`dark` and `bright` leave out dead and hot pixels. `full_scale` is the most that its camera could give."""
+    """`dark` and `bright` leave out dead and hot pixels. `full_scale` is the most that its file can hold."""
 
     depth: str
     dark: float

@@ -16,15 +16,6 @@ from appliance.store.slides import Well
 
 
 @dataclass(frozen=True)
-class FilledWell:
-    """`pooled` are the ids of the fields that make its result."""
-
-    well: Well
-    sample: Sample
-    pooled: list[int]
-
-
-@dataclass(frozen=True)
 class ControlCheck:
     """`negative` and `positive` are what every well is reported under. With any of `problems`, none has a grade.
 
@@ -40,6 +31,23 @@ class ControlCheck:
 
 
 NO_CONTROLS = ControlCheck(None, None, [])
+
+
+@dataclass(frozen=True)
+class FilledWell:
+    """`pooled` are the ids of the fields that make its result."""
+
+    well: Well
+    sample: Sample
+    pooled: list[int]
+
+    def signal(self, controls: Controls) -> float | None:
+        signal = self.sample.pool.summary.get(controls.signal)
+        return float(signal) if isinstance(signal, int | float) else None
+
+    def is_reported_under(self, check: ControlCheck, controls: Controls) -> bool:
+        """Only a signed well can lag behind."""
+        return check.as_settings(controls).items() <= self.sample.settings.items()
 
 
 def controls_of(assay: Assay[Any]) -> Controls:
@@ -69,11 +77,11 @@ def check_controls(db: Database, assay: Assay[Any], wells: Sequence[FilledWell])
             problems.append(f"The slide has no {role}.")
         elif not control.pooled:
             problems.append(f"The {role} has no usable field.")
-        elif isinstance(signal := control.sample.pool.summary.get(controls.signal), int | float):
-            signals.append(float(signal))
+        elif (signal := control.signal(controls)) is not None:
+            signals.append(signal)
         else:
             problems.append(f"No signal could be measured in the {role}.")
-    if problems := problems + _differences(db, wells):
+    if problems := problems + _differences(db, assay, wells):
         return ControlCheck(None, None, problems)
     negative, positive = signals
     failure = controls.failure(negative, positive)
@@ -86,22 +94,27 @@ def check_controls(db: Database, assay: Assay[Any], wells: Sequence[FilledWell])
     return check
 
 
-def _differences(db: Database, wells: Sequence[FilledWell]) -> list[str]:
+def _differences(db: Database, assay: Assay[Any], wells: Sequence[FilledWell]) -> list[str]:
     used = [each for each in wells if each.pooled]
     known = {
         "bit depth": [[found.depth for found in raw_values.ranges_of(db, each.pooled)] for each in used],
         "exposure": [raw_values.exposures_of(db, each.pooled) for each in used],
         "objective": [[each.sample.objective.name] if each.sample.objective else [] for each in used],
+        "method": [[each.sample.method] for each in used],
     }
+    filled_in = NO_CONTROLS.as_settings(controls_of(assay))
+    for key in (key for key in assay.settings.model_fields if key not in filled_in):  # such as the channel measured
+        values = (each.sample.settings.get(key) for each in used)
+        known[f"the setting {key}"] = [["not given" if each is None else str(each)] for each in values]
     problems = []
     for fact, by_well in known.items():
         positions: dict[str, set[int]] = {}
-        for each, values in zip(used, by_well, strict=True):
-            for value in values:
+        for each, held in zip(used, by_well, strict=True):
+            for value in held:
                 positions.setdefault(value, set()).add(each.well.position)
         if len(positions) > 1:
             told = "; ".join(f"{value} in {_wells_in_words(where)}" for value, where in positions.items())
-            problems.append(f"The images differ in {fact}, so their raw values cannot be compared: {told}.")
+            problems.append(f"The wells differ in {fact}, so their raw values cannot be compared: {told}.")
     return problems
 
 

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
-from appliance.assays.findings import NEEDS_REVIEW, Summary
+from appliance.assays.findings import NEEDS_REVIEW, Summary, Value
 from appliance.assays.presentation import Controls
 from appliance.pipeline.titre import Step, titre_of
 from appliance.pipeline.wells import CONTROL_ROLES, Role
@@ -82,7 +83,7 @@ class Display(BaseModel):
 
     black: float
     white: float
-    from_controls: bool = Field(description="Otherwise it is the camera's whole range.")
+    from_controls: bool = Field(description="Otherwise it is the files' whole range.")
 
 
 class WholeSlide(slides.Slide):
@@ -95,7 +96,7 @@ class WholeSlide(slides.Slide):
 
 def read_slide(db: Database, slide: slides.Slide, assay: Assay[Any]) -> WholeSlide:
     filled = filled_wells(db, slide.id)
-    check = check_controls(db, assay, filled)
+    check = _with_assays_word(check_controls(db, assay, filled), filled, controls_of(assay))
     wells = [_reading(db, each, assay, check) for each in filled]
     return WholeSlide(
         **dict(slide),
@@ -107,11 +108,20 @@ def read_slide(db: Database, slide: slides.Slide, assay: Assay[Any]) -> WholeSli
     )
 
 
+def _with_assays_word(check: ControlCheck, wells: Sequence[FilledWell], controls: Controls) -> ControlCheck:
+    """An assay may also reject a positive control for what two signals do not show, such as being dark itself."""
+    positive = control_well(wells, "positive control")
+    if check.problems or positive is None or not positive.is_reported_under(check, controls):
+        return check
+    has_grade = positive.sample.pool.summary.get(controls.grade) is not None
+    return check if has_grade else replace(check, problems=["The positive control gets no grade itself."])
+
+
 def _reading(db: Database, filled: FilledWell, assay: Assay[Any], check: ControlCheck) -> WellReading:
     controls, sample = controls_of(assay), filled.sample
     summary = sample.pool.summary
     cause = _no_grade_because(filled, controls, check)
-    grade, pattern = None if cause else summary[controls.grade], summary.get(controls.pattern)
+    grade, pattern = None if cause else _text(summary[controls.grade]), _text(summary.get(controls.pattern))
     if grade == NEGATIVE:
         pattern = NEGATIVE
     elif grade is None and pattern == NEGATIVE:
@@ -133,7 +143,7 @@ def _reading(db: Database, filled: FilledWell, assay: Assay[Any], check: Control
         collecting=sample.collecting,
         position=filled.well.position,
         **vars(filled.well.contents),
-        signal=summary.get(controls.signal),
+        signal=filled.signal(controls),
         grade=grade,
         no_grade_because=cause,
         pattern=pattern,
@@ -151,13 +161,17 @@ def _reading(db: Database, filled: FilledWell, assay: Assay[Any], check: Control
     )
 
 
+def _text(value: Value) -> str | None:
+    return None if value is None else str(value)
+
+
 def _no_grade_because(filled: FilledWell, controls: Controls, check: ControlCheck) -> str | None:
     sample = filled.sample
     if not filled.pooled:
         return "The well has no usable field."
     if check.problems:
         return " ".join(check.problems)
-    if sample.settings | check.as_settings(controls) != sample.settings:
+    if not filled.is_reported_under(check, controls):
         return "It was signed under other control values. Reopen its sample to grade it again."
     if sample.pool.summary.get(controls.grade) is None:
         return "Its fields give no grade. Each says why."

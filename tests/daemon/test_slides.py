@@ -12,6 +12,8 @@ from tests.daemon.rig import eventually
 from tests.daemon.slide import camera_on, field
 from tests.glow import BRIGHT, DARK, DIM, Run, glowing, png
 
+UNGRADED = {"blank": None, "standard": None, "dark_below": 0}
+
 
 @pytest.fixture(scope="module")
 def rig(tmp_path_factory):
@@ -63,6 +65,21 @@ def test_a_dark_well_is_not_negative_while_the_positive_control_fails(rig, run):
     assert run.try_confirm(dark).status_code == 400
 
 
+def test_a_positive_control_that_the_assay_finds_dark_brightens_nothing(rig):
+    run = Run(rig, f"/slides/{rig.post('/slides', name='Dim', settings={'dark_below': 50})['id']}")
+    run.add_controls(positive=40)
+    slide = run.read()
+    assert (slide["problems"], slide["display"]["white"]) == (["The positive control gets no grade itself."], 255)
+
+
+def test_a_well_under_other_settings_withholds_grades(rig, run):
+    run.add_controls()
+    patient = run.add(BRIGHT)
+    rig.change(f"/samples/{patient}", "", settings={"dark_below": 5})
+    assert "differ in the setting dark_below" in run.read()["problems"][0]
+    assert grade_everywhere(rig, patient) is None
+
+
 def test_a_control_signal_that_the_assay_refuses_withholds_grades_and_loses_no_image(run):
     negative, _ = run.add_controls(negative=0)
     assert "cannot be used" in run.read()["problems"][0]
@@ -106,7 +123,7 @@ def test_no_grade_outlives_its_controls(rig, run, loss):
 def test_a_field_that_leaves_its_well_leaves_the_grade_behind(rig, run):
     run.add_controls()
     moved = rig.change(f"/results/{first_field(run, run.add(BRIGHT))}", "move", sample_id=None)
-    assert (moved["summary"]["strength"], moved["settings"]) == (None, {"blank": None, "standard": None})
+    assert (moved["summary"]["strength"], moved["settings"]) == (None, UNGRADED)
 
 
 def test_a_slides_controls_reach_no_other_slide_or_sample(rig, run):
@@ -117,7 +134,7 @@ def test_a_slides_controls_reach_no_other_slide_or_sample(rig, run):
     new = other.add(BRIGHT)
     rig.change(f"/samples/{new}", "", settings={"blank": DARK, "standard": BRIGHT})
     assert grade_everywhere(rig, new) is None
-    assert rig.post("/samples", name="Next")["settings"] == {"blank": None, "standard": None}
+    assert rig.post("/samples", name="Next")["settings"] == UNGRADED
     assert rig.upload("loose.png", png(BRIGHT))["summary"]["strength"] is None
     assert rig.api.post(f"{other.path}/wells", json={"wells": [{"sample_id": patient}]}).status_code == 409
 
@@ -204,7 +221,7 @@ def test_a_negative_well_looks_dark_with_and_without_controls(rig, run, dtype, u
         return np.percentile(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)[..., 1], 96)
 
     patient = add(DARK)
-    assert brightest(patient) == pytest.approx(DARK, abs=3)
+    assert brightest(patient) == pytest.approx(255 * unit * DARK / np.iinfo(dtype).max, abs=3)
     add(DARK, role="negative control")
     positive = add(100, role="positive control")
     assert (brightest(patient), brightest(positive)) == pytest.approx((25, 255), abs=4)

@@ -85,6 +85,7 @@ def test_wells_are_confirmed_from_the_keyboard_and_a_changed_one_shows_as_outdat
     expect(titles(page, "negative")).to_have_text(["A", "C", "Doubtful"])
     expect(well(page, "Doubtful")).to_contain_text("Needs review")
     page.keyboard.press("n")
+    expect(page.get_by_label("Also those that need review: 6 (Doubtful)")).not_to_be_checked()
     page.get_by_role("dialog").get_by_label("Your name").fill("Ada")
     page.keyboard.press("Enter")
     expect(page.locator("#progress")).to_have_text("2 of 6 confirmed")

@@ -3,7 +3,7 @@
 import { post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { sentence } from "../shared/format.js";
-import { selectInput, textInput } from "../shared/inputs.js";
+import { checkInput, selectInput, textInput } from "../shared/inputs.js";
 import { personsName, rememberPerson } from "../shared/person.js";
 import { groupOf, titleOf } from "./wells.js";
 
@@ -25,10 +25,24 @@ export async function confirmWells(slide, wells) {
   });
 }
 
-// A well that needs review is confirmed by itself.
-export const openNegatives = (slide) => slide.wells.filter((each) => groupOf(each) === "negative" && !each.confirmed_pattern && !each.needs_review);
+export const openNegatives = (slide) => slide.wells.filter((each) => groupOf(each) === "negative" && !each.confirmed_pattern);
 
-export const confirmNegatives = (slide) => confirmWells(slide, openNegatives(slide));
+// A well that needs review is never confirmed unnoticed.
+export async function confirmNegatives(slide) {
+  const wells = openNegatives(slide);
+  const [flagged, plain] = [true, false].map((wanted) => wells.filter((each) => each.needs_review === wanted));
+  if (!flagged.length) return confirmWells(slide, wells);
+  const named = flagged.map((each) => `${each.position} (${titleOf(each)})`).join(", ");
+  openForm({
+    title: "Confirm the negatives",
+    inputs: { by: nameInput(), all: checkInput(`Also those that need review: ${named}`, false) },
+    confirm: "Confirm",
+    submit({ by, all }) {
+      if (!all && !plain.length) throw new Error("Each of them needs review. Tick the box once you have looked at them.");
+      return send(slide, all ? wells : plain, by);
+    },
+  });
+}
 
 export function choosePattern(well, slide) {
   const offered = slide.patterns.filter((each) => well.grade || each !== "negative");

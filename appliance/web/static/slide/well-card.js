@@ -20,6 +20,13 @@ function pictures(well, slide, status) {
   return button(images, () => enlarge(well, slide), { class: "pictures", "data-key": "Enter", "aria-label": "Enlarge" });
 }
 
+// A problem of the whole slide is told once, at the top. A control's own warnings may explain it.
+function notes(well, slide) {
+  if (!slide.problems.length || !pooledFields(well).length) return [well.no_grade_because, ...well.warnings].filter(Boolean);
+  const bothThere = slide.wells.filter((each) => each.role !== "patient" && pooledFields(each).length).length === 2;
+  return well.needs_review || (bothThere && well.role === "positive control") ? well.warnings : [];
+}
+
 function result(well, slide, assay) {
   if (!well.fields.length) return [];
   const pattern = well.confirmed_pattern ?? well.pattern;
@@ -28,11 +35,9 @@ function result(well, slide, assay) {
   const facts = [
     !isMachines && `The machine read: ${well.pattern ?? "no pattern"}`,
     ...others.map((each) => `${each.title} ${format.valueWithUnit(each, well.headlines)}`),
-    well.signal !== null && `Signal ${Number(well.signal.toPrecision(4))}`,
+    well.signal !== null && `Signal\u00a0${Number(well.signal.toPrecision(4))}`,
   ];
   const grade = well.grade ? badge(format.sentence(well.grade), `grade ${well.grade}`) : badge("No grade", "grade");
-  // A problem of the whole slide is told once, at the top.
-  const notes = slide.problems.length && pooledFields(well).length ? [] : [well.no_grade_because, ...well.warnings].filter(Boolean);
   return [
     html(
       "p",
@@ -42,7 +47,7 @@ function result(well, slide, assay) {
       well.needs_review && badge("Needs review", "caution"),
     ),
     html("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
-    notes.map((each) => html("p", { class: "note caution" }, format.sentence(each))),
+    notes(well, slide).map((each) => html("p", { class: "note caution" }, format.sentence(each))),
   ];
 }
 
