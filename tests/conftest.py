@@ -39,11 +39,13 @@ def shared_data() -> Path:
 
 @pytest.fixture
 def spots_installed(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> None:
-    """Installs the assay in tests/spots.py as another package would: through the entry point."""
+    """Installs the assays in tests/spots.py and tests/tiles.py as another package would: through the entry point."""
     package = tmp_path_factory.mktemp("site") / "spots-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: spots\nVersion: 1\n")
-    (package / "entry_points.txt").write_text("[scopeside.assays]\nspots = tests.spots:SPOTS\n")
+    (package / "entry_points.txt").write_text(
+        "[scopeside.assays]\nspots = tests.spots:SPOTS\ntiles = tests.tiles:TILES\n"
+    )
     monkeypatch.syspath_prepend(package.parent)
 
 
