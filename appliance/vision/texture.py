@@ -33,15 +33,15 @@ def depth_in(mask: Array) -> Array:
 
 
 def margination(densities: Array, depths: Array) -> float:
-    """The mean density of the shallower half of some pixels, less that of the deeper half."""
-    is_deep = depths > np.median(depths)
+    """The mean density of the pixels shallower than their mean depth, less that of the deeper ones."""
+    is_deep = depths > depths.mean()
     return float(densities[~is_deep].mean() - densities[is_deep].mean()) if is_deep.any() else 0.0
 
 
 def texture_of(patch: Array, mask: Array, step: int = 1) -> Texture:
     """Pairs lie in the mask, `step` apart, across or down."""
-    values = patch[mask]
-    deviations = (patch - values.mean()) / max(float(values.std()), 1e-6)
+    mean, deviation = (each.item() for each in cv2.meanStdDev(patch, mask=mask.view(np.uint8)))
+    deviations = (patch - mean) / max(deviation, 1e-6)
     greys = np.clip(deviations * _GREYS_PER_DEVIATION + _GREYS / 2, 0, _GREYS - 1).astype(np.int16)
     pairs = [
         (each[:-step] * _GREYS + each[step:])[inside[:-step] & inside[step:]]

@@ -7,7 +7,7 @@ from appliance.assays.chromatin.granules import LEVELS, USUAL_LEVEL
 from appliance.assays.chromatin.measures import LEUKOCYTE, MAIN, NUCLEUS, OF_GRANULES, Measure
 from appliance.assays.chromatin.measuring import GranuleFinder, measure_nuclei
 from appliance.assays.chromatin.net import find_nuclei
-from appliance.assays.chromatin.report import SUMMARISED, pool, report
+from appliance.assays.chromatin.report import pool, report
 from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.chromatin.study import study
 from appliance.assays.chromatin.unusual import unusualness
@@ -46,12 +46,11 @@ CHROMATIN = Assay(
         Quantity("measured", "Nuclei with granule measures", "count"),
         *(
             Quantity(key, title, "decimal", unit, headline=key in _HEADLINES)
-            for key, (title, unit) in _in_both_units(SUMMARISED).items()
+            for key, (title, unit) in _in_both_units(MAIN).items()
         ),
         Quantity("leukocytes", "Leukocytes", "count"),
         Quantity("measured_by", "Measured by method", "text"),
         Quantity("measured_at_um_per_px", "Measured at", "decimal", "µm/px"),
-        Quantity("withheld", "Means are withheld because", "text"),
     ),
     methods={
         "net": _method("net", "Dark round spots, graded so that the counts are steady.", steady.find_granules),

@@ -11,7 +11,6 @@ from appliance.assays.chromatin.measures import (
     METHOD,
     NUCLEUS,
     WITHHELD_FOR,
-    Measure,
     reported,
     values_of,
 )
@@ -20,12 +19,11 @@ from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.findings import LEFT_OUT_FOR, NEEDS_REVIEW, FieldReport, Findings, FoundObject, Summary
 from appliance.imaging.frame import PixelSize
 
-SUMMARISED = (*MAIN, Measure("blur", "Blur", 1))
 # The count in the summary of the nuclei that have each measure, by which fields' means are weighted.
 _WEIGHTS = {"mean_granule_area": "with_granules", "eccentricity": "with_granules", "nearest": "with_pairs"}
 _WEIGHTS |= dict.fromkeys(("area", "regularity", "optical_density"), "outlined")
 _COUNTS = ("count", "measured", "leukocytes", "outlined", "with_granules", "with_pairs")
-_NO_MEANS: Summary = {each.key(in_um=in_um): None for each in SUMMARISED for in_um in (True, False)}
+_NO_MEANS: Summary = {each.key(in_um=in_um): None for each in MAIN for in_um in (True, False)}
 _PIXELS_ONLY = "The pixel size is unknown, so lengths and areas are in pixels."
 
 
@@ -45,7 +43,7 @@ def report(findings: Findings, settings: ChromatinSettings, pixel_size: PixelSiz
         "measured_by": findings.context[METHOD],
         "measured_at_um_per_px": pixel_size.um_per_px if pixel_size else None,
     }
-    for key in (each.key(in_um=in_um) for each in SUMMARISED):
+    for key in (each.key(in_um=in_um) for each in MAIN):
         summary[key] = round(fmean(values), 4) if (values := values_of(nuclei, key)) else None
     reasons = Counter(each.measures[WITHHELD_FOR] for each in nuclei if WITHHELD_FOR in each.measures)
     warnings = [
@@ -77,15 +75,13 @@ def _why_none(objects: Sequence[FoundObject]) -> str:
 def pool(fields: Sequence[Summary], settings: ChromatinSettings) -> Summary:
     """Means over all the fields' nuclei. They are withheld unless the fields were measured alike."""
     counts: Summary = {key: sum(int(each[key] or 0) for each in fields) for key in _COUNTS}
-    summary = counts | _NO_MEANS | {"measured_by": None, "measured_at_um_per_px": None, "withheld": mismatch(fields)}
+    summary = counts | _NO_MEANS | {"measured_by": None, "measured_at_um_per_px": None}
     occupied = [each for each in fields if each["count"]]
-    if summary["withheld"] or not occupied:
+    if mismatch(fields) or not occupied:
         return summary
-    for measure in SUMMARISED:
+    for measure in MAIN:
         for key in {measure.key(in_um=True), measure.key(in_um=False)}:
             if known := [each for each in occupied if each[key] is not None]:
                 weights = [float(each[_WEIGHTS.get(measure.stem, "measured")] or 0) for each in known]
                 summary[key] = round(fmean([float(each[key] or 0) for each in known], weights), 4)
-    if not summary["measured"]:
-        summary["withheld"] = "no nucleus shows its granules; each field says why"
     return summary | {key: occupied[0][key] for key in ("measured_by", "measured_at_um_per_px")}

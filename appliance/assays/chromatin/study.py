@@ -15,8 +15,8 @@ from appliance.assays.presentation import PooledField, Table
 
 _BY_LEVEL, _PUBLISHED_TITLE = "Means by sensitivity level", "Beside the normal nuclei of Tang and others (2015)"
 _PUBLISHED = {"granules": 67, "granule_area": 10.827, "nearest": 0.508, "eccentricity": 0.47}
-# Granules 0.508 µm apart need four pixels to that distance, and two Gaussian spots need three sigmas to show a dip.
-_COARSEST_PIXEL_UM, _WIDEST_BLUR_UM = 0.127, 0.17
+# To be told apart, granules 0.508 µm from each other need four pixels and over three sigmas of blur between them.
+_COARSEST_PIXEL_UM, _WIDEST_BLUR_UM = 0.127, 0.15
 _TESTED = [each for each in OF_GRANULES if each.stem in {"mean_granule_area", "nearest"}]
 _FEWEST_TESTED = 10  # for the chi-squared approximation to hold
 _ALPHA = 0.05
