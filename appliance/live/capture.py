@@ -9,7 +9,9 @@ import numpy as np
 
 from appliance.imaging.exposure import Exposure, measure_exposure
 from appliance.imaging.focus import blur_px
-from appliance.imaging.frame import Frame
+from appliance.imaging.frame import Array, Frame
+from appliance.imaging.thumbnail import halved_grey
+from appliance.live.lighting import DarkGround
 from appliance.live.slide_map import Novelty, SlideMap
 from appliance.live.tracking import Tracker
 from appliance.pipeline import Result
@@ -26,6 +28,7 @@ OF_WIDTH, USUAL_DIAMETER_UM = 0.004, 12.0  # until the sample has shown what siz
 OF_BEST = 1.4  # times the least blur seen at this spot, or the blur that a person has accepted
 FEWEST_SIZES, MOST_SIZES = 3, 200
 REFOCUSED = 0.1  # a change of the blur by this share
+FAINT_OF_DIAMETER, FAINT_OF_BEST = 0.35, 2.0  # fluorescent objects have soft edges even in focus
 NEW_SPOT = 0.02  # of the width
 
 MESSAGES: dict[State, str] = {
@@ -83,7 +86,8 @@ class FieldWatch:
 
     def watch(self, frame: Frame, captured_s: float, exposure: Exposure | None = None) -> Sight:
         """With a flat-field correction, give the corrected frame and the `exposure` of the raw one."""
-        step = self._tracker.follow(frame.eight_bit)
+        is_faint = isinstance(exposure, DarkGround)
+        step = self._tracker.follow(frame.eight_bit, is_faint=is_faint)
         shift = step.shift if captured_s - self._seen_s <= LONGEST_GAP_S or not step.has_changed else None
         self._seen_s = captured_s
         if shift is None or np.abs(shift).max() > 0:
@@ -94,9 +98,14 @@ class FieldWatch:
         if self._sight and self._sight.is_still and not step.has_changed and captured_s < self._focus_due_s:
             blur = self._sight.blur_px
         else:
-            blur = None if is_sweeping and shift is not None else blur_px(frame.eight_bit)
+            blur = (
+                None
+                if is_sweeping and shift is not None
+                else (_faint_blur_px if is_faint else blur_px)(frame.eight_bit)
+            )
             self._focus_due_s = captured_s + FOCUS_EVERY_S
-        if step.has_changed or not _is_alike(blur, self._steady_blur):
+        # Noise makes a faint picture's blur unsteady; a turn of the focus changes its detail anyway.
+        if step.has_changed or not (is_faint or _is_alike(blur, self._steady_blur)):
             self._changed_s, self._steady_blur, self._novelty = captured_s, blur, None
         self._least_blur = min(self._least_blur, blur or np.inf)
         focus = self._least_blur / blur if blur else None
@@ -132,19 +141,30 @@ class FieldWatch:
             return "moving"
         if sight.blur_px is None:
             return "blank"
-        if sight.blur_px > min(self._sharp_limit(width, result), OF_BEST * self._least_blur):
+        of_best = FAINT_OF_BEST if isinstance(sight.exposure, DarkGround) else OF_BEST
+        if sight.blur_px > min(self._sharp_limit(width, result), of_best * self._least_blur):
             return "blurred"
         return "unusable" if result.summary.get("area_mm2", 0) is None else None
 
     def _sharp_limit(self, width: int, result: Result) -> float:
         """From the fields already taken where it can be, so that a full field and an empty one meet one limit."""
         sizes = self._sizes if len(self._sizes) >= FEWEST_SIZES else _counted_sizes(result)
-        if len(sizes) >= FEWEST_SIZES:
-            limit = OF_DIAMETER * median(sizes)
+        is_outlined = result.findings is not None and result.findings.id_mask is not None
+        is_faint = self._sight is not None and isinstance(self._sight.exposure, DarkGround)
+        if len(sizes) >= (1 if is_outlined else FEWEST_SIZES):  # at high power, one cell a field is usual
+            limit = (FAINT_OF_DIAMETER if is_faint else OF_DIAMETER) * median(sizes)
         else:
             usual = USUAL_DIAMETER_UM / result.pixel_size.um_per_px if result.pixel_size else np.inf
             limit = min(OF_WIDTH * width, OF_DIAMETER * usual)
         return max(limit, OF_BEST * self._accepted_blur)
+
+
+def _faint_blur_px(eight_bit: Array) -> float | None:
+    """Edges that drown in the noise show in a smaller picture."""
+    if blur := blur_px(eight_bit):
+        return blur
+    grey, grain = halved_grey(eight_bit, max(eight_bit.shape) // 4)
+    return (blur := blur_px(grey)) and grain * blur
 
 
 def _counted_sizes(result: Result) -> list[float]:

@@ -16,12 +16,14 @@ from appliance.imaging.thumbnail import halved_grey
 LONGEST_SIDE = 400
 SMALLEST_SIDE = 32
 CLEAR_OF_NOISE = 5.0  # medians of the detail
+FAINT_LONGEST_SIDE, FAINT_CLEAR_OF_NOISE = 200, 10.0
 FAINTEST = 1.0  # grey levels
 FARTHEST = 0.3  # of the picture, in one step
 CANDIDATES, TRIES = 12, 3
 AS_GOOD = 0.8  # of the best peak
 # Shares of the detail's energy that differ.
 UNCHANGED, EXPLAINED = 0.02, 0.25
+FAINT_UNCHANGED = 0.08
 # An object has vanished when this many of its pixels, well above the noise, leave less than that share behind.
 VANISHED_PIXELS, WELL_ABOVE, VANISHED = 4, 2.0, 0.2
 BORDER = 6  # pixels, where the shading is not known
@@ -40,15 +42,16 @@ class Tracker:
         self._reference: _Detail | None = None
         self._last_shift = np.zeros(2)
 
-    def follow(self, eight_bit: Array) -> Step:
-        grey, grain = halved_grey(eight_bit, LONGEST_SIDE)
-        before, now = self._reference, _Detail(grey)
+    def follow(self, eight_bit: Array, *, is_faint: bool = False) -> Step:
+        """A picture that `is_faint` has soft objects and much noise, so only its coarser, stronger detail is used."""
+        grey, grain = halved_grey(eight_bit, FAINT_LONGEST_SIDE if is_faint else LONGEST_SIDE)
+        before, now = self._reference, _Detail(grey, FAINT_CLEAR_OF_NOISE if is_faint else CLEAR_OF_NOISE)
         if before is None or before.values.shape != now.values.shape or min(grey.shape) < SMALLEST_SIDE:
             self._reference = now
             return Step(None)
         energy = before.energy + now.energy
         in_place = cv2.absdiff(now.values, before.values)
-        if _energy(in_place) <= UNCHANGED * energy:
+        if _energy(in_place) <= (FAINT_UNCHANGED if is_faint else UNCHANGED) * energy:
             # The reference stays, so that a slow creep adds up until it shows.
             self._last_shift = np.zeros(2)
             return Step(np.zeros(2), has_changed=False)
@@ -75,10 +78,10 @@ class Tracker:
 class _Detail:
     """The picture without its shading and its noise."""
 
-    def __init__(self, grey: Array) -> None:
+    def __init__(self, grey: Array, clear_of_noise: float) -> None:
         smooth = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 1.0)
         detail = smooth - cv2.blur(smooth, (11, 11))
-        floor = max(FAINTEST, CLEAR_OF_NOISE * float(np.quantile(np.abs(detail[::5, ::5]), 0.1)))
+        floor = max(FAINTEST, clear_of_noise * float(np.quantile(np.abs(detail[::5, ::5]), 0.1)))
         self.values: Array = detail - np.clip(detail, -floor, floor)
         self.energy = _energy(self.values)
         self.strength: Array = np.abs(self.values)
