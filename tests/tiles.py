@@ -30,7 +30,7 @@ def _find(frame, settings, networks):
         for level in (1, 2, 3):
             levels[y + 14 : y + 22, x + 1 : x + 1 + 3 * level] |= 1 << level - 1
         measures = {"area_px": area, "width_px": 7, "direction": 90.0, "place": x}
-        measures |= {f"marks_{level}": 10 * level + number for level in (1, 2, 3)}
+        measures |= {f"marks_{level}": 10 * level + number for level in (1, 2, 3)} | {"marks": 20 + number}
         measures |= {"failed": "=too <b>thin"} if number == 2 else {}
         tiles.append(FoundObject(number, x, y, width, height, "plain", 1.0, measures=measures))
     return Findings(frame.width, frame.height, tiles, id_mask=ids, parts_mask=parts, levels_mask=levels)

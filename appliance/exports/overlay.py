@@ -23,6 +23,7 @@ _BADGE_PX = 4
 _SHAPES = (
     *((4, 45, 0), (4, 0, 0), (3, -90, 0), (3, 90, 0), (4, 0, 0.6)),
     *((3, 0, 0), (3, 180, 0), (4, 45, 0.6), (6, -90, 0.4), (3, -90, 0.75)),
+    *((3, 90, 0.75), (3, 0, 0.75), (3, 180, 0.75)),
 )
 _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point integers with this many bits
 

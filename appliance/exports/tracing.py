@@ -12,7 +12,7 @@ from appliance.imaging.frame import Array
 
 Polygon = list[Array]  # the outer ring and then the holes, each (n, 2) whole x and y
 
-_STAIR_PX = 0.75  # just above the depth of a diagonal edge's steps
+_STAIR_PX = 1.0  # the deepest that the steps of a straight edge can be
 
 
 def trace(mask: Array, origin: tuple[int, int] = (0, 0)) -> list[Polygon]:

@@ -160,8 +160,8 @@ def test_traced_polygons_enclose_exactly_their_pixels(mask):
     np.testing.assert_array_equal(filled(rings, mask.shape), mask)
 
 
-def test_eleven_labels_have_eleven_shapes():
-    drawn = [cv2.fillPoly(np.zeros((99, 99), np.uint8), [np.int32(50 + 20 * unit_outline(n))], 1) for n in range(11)]
+def test_fourteen_labels_have_fourteen_shapes():
+    drawn = [cv2.fillPoly(np.zeros((99, 99), np.uint8), [np.int32(50 + 20 * unit_outline(n))], 1) for n in range(14)]
     assert min(np.count_nonzero(one != other) for n, one in enumerate(drawn) for other in drawn[:n]) > 200
 
 

@@ -7,7 +7,6 @@ import { showField } from "../shared/field-view.js";
 import { fieldFigures, sampleCard } from "../shared/figures.js";
 import { nameOf, time } from "../shared/format.js";
 import { layers } from "../shared/layers.js";
-import { needsReview } from "../shared/needs-review.js";
 import { openNewSample } from "../shared/new-sample.js";
 import { showCollecting } from "../shared/sample-strip.js";
 import { acting, follow, redraw } from "../shared/shell.js";
@@ -24,7 +23,6 @@ const fetchIfThere = (kind, id) =>
 async function showResult(result) {
   const [assay, sample] = await Promise.all([assayNamed(result.assay), fetchIfThere("samples", result.sample_id)]);
   fill("name", nameOf(result));
-  byId("needs-review").hidden = !needsReview(result);
   fill("taken", time(result.taken_at));
   byId("review").href = `/fields/${result.id}`;
   showField(result, assay, () => location.replace("#"));

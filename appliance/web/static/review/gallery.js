@@ -114,7 +114,7 @@ export function showGallery() {
   if (hadFocus) pickedButton()?.focus();
   byId("crops").classList.toggle("captioned", Boolean(gallery?.caption.length));
   const isEmpty = !all.length && (!gallery || ranking.spans);
-  const order = gallery ? (assay.sampling ? "" : "A dim field is brightened, all alike. ") : "Least certain first. ";
+  const order = gallery ? layers.gainInWords && `All are brightened ${layers.gainInWords}. ` : "Least certain first. ";
   fill("gallery-hint", isEmpty ? "This field has none." : `${order}Pick one, then say what it is.`);
   byId("more-crops").hidden = all.length <= wanted;
   byId("verdicts").hidden = !isEditable(result);

@@ -40,7 +40,7 @@ function showLayers({ id, revision }, assay) {
   measured = id;
   showGain(1);
   // A picture that is missing has no gain, and shows as missing.
-  get(`results/${id}/gain`).then(({ gain }) => measured === id && showGain(gain), () => {});
+  get(`results/${id}/gain`).then(({ gain }) => measured === id && showGain(gain), () => {}).then(layers.onChange);
 }
 
 async function showOutlines({ id, revision }) {

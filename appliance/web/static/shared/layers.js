@@ -1,12 +1,11 @@
 // What is laid over the picture: the assay's parts and one level's marks. It also brightens a dim picture.
 
 import { byId, fill, html, isTyping } from "./dom.js";
-import { decimal } from "./format.js";
 
 const LEAST_GAIN = 1.1; // less would not be seen
 
-// `part` and `level` are as the API takes them.
-export const layers = { part: [], level: undefined, brighten: false, onChange() {} };
+// `part` and `level` are as the API takes them. `gainInWords` is empty for a picture that is not dim.
+export const layers = { part: [], level: undefined, brighten: false, gainInWords: "", onChange() {} };
 
 let assay, partBoxes, slider, brightening;
 
@@ -50,8 +49,9 @@ export function offerLayers(declared) {
 export const mayBrighten = () => !assay.sampling;
 
 export function showGain(gain) {
-  brightening.element.hidden = !mayBrighten() || gain < LEAST_GAIN;
-  byId("gain").textContent = `Brighten ×${decimal(Number(gain.toPrecision(2)))}`;
+  layers.gainInWords = mayBrighten() && gain >= LEAST_GAIN ? `×${Number(gain.toPrecision(2))}` : "";
+  brightening.element.hidden = !layers.gainInWords;
+  byId("gain").textContent = `Brighten ${layers.gainInWords}`;
 }
 
 byId("layers").oninput = change;

@@ -22,6 +22,7 @@ const pointed = (points, degrees, depth) => (w, h) => {
 const SHAPES = [
   ...[ring, box, diamond, triangle, pointed(3, 90), pointed(4, 0, 0.6)],
   ...[pointed(3, 0), pointed(3, 180), pointed(4, 45, 0.6), pointed(6, -90, 0.4), pointed(3, -90, 0.75)],
+  ...[pointed(3, 90, 0.75), pointed(3, 0, 0.75), pointed(3, 180, 0.75)],
 ];
 const GUIDE_COLOUR = "#f0e442"; // stands out on bright and dark rulings alike
 const SWATCH_PX = 20;

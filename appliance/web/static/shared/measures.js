@@ -21,10 +21,11 @@ export function measureInWords(key, value) {
 
 // Of the measures that come once for each level, only those of `level`, and without its number.
 export function atLevel(measures, levels, level) {
-  const entries = Object.entries(measures ?? {}).flatMap(([key, value]) => {
+  const [plain, ofLevel] = [{}, {}];
+  for (const [key, value] of Object.entries(measures ?? {})) {
     const [, stem, number] = (levels && /^(.+)_(\d+)$/.exec(key)) ?? [];
-    if (!stem || !(`${stem}_${levels.usual}` in measures)) return [[key, value]];
-    return Number(number) === level ? [[stem, value]] : [];
-  });
-  return Object.fromEntries(entries);
+    if (!stem || !(`${stem}_${levels.usual}` in measures)) plain[key] = value;
+    else if (Number(number) === level) ofLevel[stem] = value;
+  }
+  return { ...plain, ...ofLevel };
 }

@@ -2,6 +2,4 @@
 
 import { badge } from "./dom.js";
 
-export const needsReview = (result) => Boolean(result.summary.needs_review) && !result.left_out;
-
-export const reviewBadge = (result) => needsReview(result) && badge("Needs review", "caution");
+export const reviewBadge = (result) => result.summary.needs_review && !result.left_out && badge("Needs review", "caution");
