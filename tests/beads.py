@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from statistics import fmean
 
@@ -19,8 +18,7 @@ from appliance.errors import UsageError
 from appliance.statistics import binomial_interval
 from tests.daemon.rig import Rig, running
 
-ROW_PX, SLOT_PX, ACROSS = 16, 48, 10
-_pictures = count()
+ROW_PX, WIDTH = 16, 600
 
 
 class BeadSettings(AssaySettings):
@@ -37,10 +35,11 @@ def _find(frame, settings, networks):
     return Findings(frame.width, frame.height, beads)
 
 
-def summary_of(beads: int, good: int | None, um_per_px: float | None = 1.0) -> dict:
+def summary_of(beads: int, good: int | None, um_per_px: float | None = 1.0, widest_px: float = 6) -> dict:
     share = (good / beads, *binomial_interval(good, beads)) if beads and good is not None else (None,) * 3
     shares = dict(zip(("share", "share_low", "share_high"), share, strict=True))
-    return {"count": beads, "good": good, **shares, "pixel_um": um_per_px}
+    widest_um = um_per_px and widest_px * um_per_px
+    return {"count": beads, "good": good, **shares, "pixel_um": um_per_px, "width_um": widest_um}
 
 
 def _report(findings, settings, pixel_size):
@@ -51,13 +50,15 @@ def _report(findings, settings, pixel_size):
     ]
     labels = [each.label for each in beads if each.counted]
     warnings = [f"{cut} beads are cut by the edge."] if (cut := len(beads) - len(labels)) else []
-    return FieldReport(beads, summary_of(len(labels), labels.count("good"), scale), pixel_size, warnings)
+    widest = max((each.width for each in beads if each.counted), default=0)
+    return FieldReport(beads, summary_of(len(labels), labels.count("good"), scale, widest), pixel_size, warnings)
 
 
 def _pool(summaries, settings):
     good, (scale, *others) = [each["good"] for each in summaries], {each["pixel_um"] for each in summaries}
     beads = sum(each["count"] for each in summaries)
-    return summary_of(beads, None if None in good else sum(good), None if others else scale)
+    widest = max(each["width_um"] or 0 for each in summaries) / (scale or 1)
+    return summary_of(beads, None if None in good else sum(good), None if others else scale, widest)
 
 
 def _widths(fields):
@@ -91,7 +92,7 @@ BEADS = Assay(
         Quantity("count", "Beads", "count", headline=True),
         Quantity("share", "Good share", "share", interval=True, headline=True),
         Quantity("good", "Good beads", "count"),
-        Quantity("pixel_um", "Pixel", "decimal", "µm"),
+        Quantity("width_um", "Widest", "decimal", "µm"),
     ),
     methods={"threshold": Method("Brighter than the ground.", (), _find)},
     report=_report,
@@ -110,13 +111,13 @@ BEADS = Assay(
 
 
 def png(good: Sequence[int], odd: Sequence[int] = (), cut: int = 0) -> bytes:
-    """Beads of these widths, up to 14, in rows. They are spaced at random, or two pictures would seem to overlap."""
+    """Beads of these widths, up to 14, from the top down. They are scattered, or pictures would seem to overlap."""
     beads = [(width, 230) for width in good] + [(width, 150) for width in odd]
-    chance = np.random.default_rng(next(_pictures))
-    pixels = chance.integers(20, 40, (ROW_PX * (len(beads) // ACROSS + 6), SLOT_PX * (ACROSS + 2)), np.uint8)
-    for place, (width, grey) in enumerate(beads):
-        row, slot = divmod(place, ACROSS)
-        top, left = ROW_PX * (row + 1), SLOT_PX * (slot + 1) + chance.integers(SLOT_PX - ROW_PX)
+    chance = np.random.default_rng([*good, 0, *odd])
+    tops = np.cumsum(chance.integers(ROW_PX, 2 * ROW_PX, len(beads)))
+    pixels = np.full((tops[-1] + 6 * ROW_PX, WIDTH), 30, np.uint8)
+    for top, (width, grey) in zip(tops, beads, strict=True):
+        left = chance.integers(ROW_PX, WIDTH - ROW_PX)
         pixels[top : top + width, left : left + width] = grey
     for place in range(cut):
         pixels[ROW_PX * place : ROW_PX * place + 14, :14] = 230

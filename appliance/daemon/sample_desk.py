@@ -16,6 +16,7 @@ from appliance.store.database import Writer
 from appliance.store.objectives import objective_named
 from appliance.store.pooled import comparison
 from appliance.store.protocols import Recipe
+from appliance.store.sample_well import sample_well
 from appliance.store.sql import now, update
 
 
@@ -66,8 +67,9 @@ class SampleDesk:
             sample = _as_seen(db, sample_id, revision)
             if not sample.pool.pooled:
                 raise UsageError("a sample with no counted field cannot be signed")
-            compared = comparison(db, sample, self._bench.assay_named(sample.assay))
-            samples.change_details(db, sample_id, signed_at=now(), signed_by=made_by, signed_comparison=compared)
+            assay = self._bench.assay_named(sample.assay)
+            kept = {"signed_comparison": comparison(db, sample, assay), "signed_well": sample_well(db, sample, assay)}
+            samples.change_details(db, sample_id, signed_at=now(), signed_by=made_by, **kept)
             update(db, "samples", sample_id, collects_until=None)
             samples.log_event(db, sample_id, made_by, "signed", summary=sample.pool.summary, settings=sample.settings)
             self._courier.announce(db, sample_id, "sample.signed")
@@ -76,7 +78,9 @@ class SampleDesk:
         with self._writer.transaction() as db:
             if not samples.get(db, sample_id).signed_at:
                 raise ConflictError("the sample is not signed")
-            samples.change_details(db, sample_id, signed_at=None, signed_by=None, signed_comparison=None)
+            samples.change_details(
+                db, sample_id, signed_at=None, signed_by=None, signed_comparison=None, signed_well=None
+            )
             samples.log_event(db, sample_id, made_by, "reopened", reason=reason)
             self._courier.announce(db, sample_id, "sample.reopened")
 

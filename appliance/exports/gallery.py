@@ -10,12 +10,12 @@ from appliance.assays.presentation import Gallery, PooledField
 from appliance.exports.close_up import MARGIN
 
 USUAL_PERCENTILE = 90
-TIGHTEST_MARGIN = 1.15
+TIGHTEST_MARGIN, WIDEST_MARGIN = 1.15, 3.0  # with more, its neighbours could be taken for it
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`span` is how many of its field's pixels to show across, so that all but the largest are at one scale."""
+    """`span` is how many of its field's pixels to show across, so that all of a usual size are at one scale."""
 
     result_id: int
     object: FoundObject
@@ -37,7 +37,7 @@ def exhibits(fields: Mapping[int, PooledField], gallery: Gallery) -> list[Exhibi
     scales = _scales(fields)
     lengths = [max(found.width, found.height) * scales[result_id] for result_id, found in chosen]
     usual = MARGIN * float(np.percentile(lengths, USUAL_PERCENTILE))
-    spans = [max(usual, TIGHTEST_MARGIN * length) for length in lengths]
+    spans = [min(max(usual, TIGHTEST_MARGIN * length), WIDEST_MARGIN * length) for length in lengths]
     return [Exhibit(*chosen[place], max(1, round(spans[place] / scales[chosen[place][0]]))) for place in order]
 
 

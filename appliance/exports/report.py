@@ -34,6 +34,7 @@ from appliance.pipeline.review import Correction, replay
 from appliance.store import fields, samples
 from appliance.store.pooled import fields_with_objects
 from appliance.store.reviewed import field_sizes, reviewed_field
+from appliance.store.sample_well import sample_well
 from appliance.store.sql import now
 
 # As much as fits on the page beside the longest names, notes and warnings.
@@ -105,6 +106,7 @@ def report_html(selection: Selection) -> str:
         if selection.sample_ids and assay.sampling  # without a chamber, the pool has its fields' warnings
         else [],
         histogram=_histogram(sizes),
+        well=sample_well(db, sample, assay) if selection.sample_ids else None,
         study=study_of(db, sample, assay, list(studied.values())),
         galleries=[_gallery(selection, studied, each, len(assay.galleries)) for each in assay.galleries],
         pixel_sizes=sorted({(each["um_per_px"], each["um_per_px_source"]) for each in pooled if each["um_per_px"]}),

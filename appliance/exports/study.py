@@ -16,6 +16,7 @@ from appliance.store.references import SavedReference
 from appliance.store.samples import Sample
 
 FEWEST_BARS, MOST_BARS = 10, 30
+FEWEST_SHOWN = 4  # or one bar would fill the plot
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class WordedTable(Table):
 
 @dataclass(frozen=True)
 class SampleStudy:
-    """`withheld` says why there are no histograms. `comparison` is the table against `reference`."""
+    """`withheld` says why histograms are missing. `comparison` is the table against `reference`."""
 
     histograms: list[Histogram]
     withheld: str | None
@@ -52,13 +53,14 @@ def study_of(db: Database, sample: Sample, assay: Assay[Any], fields: Sequence[P
     """Of the sample's pooled fields, unless others are given."""
     if not fields and (assay.distributions or assay.study):
         fields = list(pooled_fields(db, sample).values())
-    unlike = sample.pool.unlike if assay.distributions else None
-    histograms = [] if unlike else [_histogram_of(fields, each) for each in assay.distributions]
+    histograms = [found for each in assay.distributions if (found := _histogram_of(fields, each))]
+    unlike = sample.pool.unlike
+    sound = [each for each in histograms if not (unlike and sample.pool.summary.get(each.measure, 0) is None)]
     tables = assay.study(fields, assay.parse_settings(sample.settings)) if assay.study and fields else []
     compared = comparison(db, sample, assay, fields)
     return SampleStudy(
-        [each for each in histograms if each],
-        unlike and f"{unlike}, so their objects share no histogram.",
+        sound,
+        None if sound == histograms else f"{unlike}, so a measure that is withheld for that has no histogram.",
         [_worded(each) for each in tables],
         compared.reference if compared else None,
         _worded(compared.table) if compared else None,
@@ -69,14 +71,14 @@ def binned(values: Sequence[float]) -> tuple[list[float], list[int]]:
     """Round edges, and the count between each pair. Whole numbers get bars of a whole width, or some would be empty."""
     low, high = min(values), max(values)
     bars = min(MOST_BARS, max(FEWEST_BARS, 2 * math.sqrt(len(values))))
-    wanted = max(high - low, 1e-3 * abs(high)) / bars or 1
+    wanted = max(high - low or abs(high), 1e-3 * abs(high)) / bars or 1
     power = 10.0 ** math.floor(math.log10(wanted))
     step = next(each * power for each in (1, 2, 5, 10) if each * power >= wanted)
     if all(float(each).is_integer() for each in values):
         step = max(step, 1)
     places = np.floor(np.round(np.array(values) / step, 6)).astype(np.int64)  # 0.3 / 0.1 is just short of 3
     first = int(places.min())
-    counts = np.bincount(places - first)
+    counts = np.bincount(places - first, minlength=FEWEST_SHOWN)
     return [float(f"{(first + bar) * step:.10g}") for bar in range(len(counts) + 1)], counts.tolist()
 
 

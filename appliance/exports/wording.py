@@ -49,8 +49,9 @@ def interval(quantity: Quantity, summary: Summary) -> str:
 
 
 def withheld_titles(assay: Assay[Any], summary: Summary) -> list[str]:
-    """Of the lesser figures. A headline says so itself."""
-    return [each.title for each in assay.quantities if not each.headline and summary.get(each.key, 0) is None]
+    """Of the lesser shares, since a missing one could be read as none. Other figures often just do not apply."""
+    shares = (each for each in assay.quantities if each.kind == "share" and each.interval and not each.headline)
+    return [each.title for each in shares if summary.get(each.key, 0) is None]
 
 
 def measure(key: str, value: Value) -> str:
@@ -83,9 +84,11 @@ def plain(value: Value) -> str:
 
 
 def cell(column: str, value: Value) -> str:
-    """A column whose title has the word p holds p-values."""
-    is_p = _NAMES_A_P_VALUE.search(column) and isinstance(value, int | float) and 0 <= value <= 1
-    return p_value(float(value or 0)) if is_p else plain(value)
+    """A column whose title has the word p holds p-values. A number that the assay has rounded keeps its digits."""
+    if _NAMES_A_P_VALUE.search(column) and isinstance(value, int | float) and 0 <= value <= 1:
+        return p_value(value)
+    is_rounded = isinstance(value, float) and 1e-4 <= abs(value) < 1e5 and float(f"{value:.5g}") == value
+    return f"{value:.5g}" if is_rounded else plain(value)
 
 
 def settings_in_words(assay: Assay[Any], settings: Json) -> dict[str, str]:

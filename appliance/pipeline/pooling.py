@@ -8,7 +8,7 @@ from typing import Any, Literal
 from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
 from appliance.assays.presentation import TwoSlides
-from appliance.pipeline.causes import carried_up, unlikeness
+from appliance.pipeline.causes import carried_up, lost_in_pooling, unlikeness, why_review
 from appliance.statistics import two_shares_p
 
 Z_95 = 1.96
@@ -122,10 +122,12 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
                 "Check that all are of this sample, and that it was well mixed."
             )
     else:
-        if lost := _lost_in_pooling(used, summary, assay):
+        summaries = [each.summary for each in used]
+        if lost := lost_in_pooling(summaries, summary, assay.quantities):
             unlike = unlikeness([each.method for each in used], [each.um_per_px for each in used])
             cause = f"{unlike}, so the sample has" if unlike else "Taken together, the fields give"
             warnings.append(f"{cause} no value for: {lost}.")
+        warnings += why_review(summaries, summary, assay.quantities)
         warnings += carried_up([each.warnings for each in used])
     if declared := assay.two_slides:
         slides = _slides_compared(used, assay, declared, settings)
@@ -239,10 +241,3 @@ def _progress(used: Sequence[Member], summary: Summary, assay: Assay[Any], setti
         first, second = (int(each.get(goal.key) or 0) for each in _by_side(used, assay, settings))
         by_slide = first, second
     return Progress(int(summary.get(goal.key) or 0), int(wanted), by_slide)
-
-
-def _lost_in_pooling(used: Sequence[Member], summary: Summary, assay: Assay[Any]) -> str:
-    """The titles of the figures that a field has and the sample has not."""
-    withheld = [each for each in assay.quantities if each.key in summary and summary[each.key] is None]
-    lost = [each for each in withheld if any(member.summary.get(each.key) is not None for member in used)]
-    return "; ".join(each.title for each in lost)

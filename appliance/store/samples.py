@@ -24,12 +24,24 @@ Action = Literal[
     "created", "changed", "field moved in", "field moved out", "field deleted", "reference chosen", "signed", "reopened"
 ]
 
-_AS_JSON = ("settings", "objective", "signed_comparison")
+_AS_JSON = ("settings", "objective", "signed_comparison", "signed_well")
 _MEMBERS = """select id, pixels_sha256 as picture, side, left_out, summary, capture_id as file, found, pooled_anyway,
     json_extract(listing, '$.warnings', '$.method', '$.um_per_px') as measured,
     (select json_group_array(other_id) from overlaps where overlaps.result_id = results.id) as overlaps
     from results join findings on findings.result_id = id join reports on reports.result_id = id"""
 _SELECT = "select *, ifnull(collects_until > ?, 0) as collecting from samples join pools on sample_id = id"
+
+
+class SampleWell(BaseModel):
+    slide_id: int
+    slide_name: str
+    position: int
+    role: str
+    specimen: str
+    dilution: int | None = Field(description="80 for 1:80.")
+    no_grade_because: str | None
+    confirmed_pattern: str | None = Field(description="A person's word, which outranks the summary's.")
+    confirmed_by: str | None
 
 
 class Sample(BaseModel):
@@ -55,6 +67,7 @@ class Sample(BaseModel):
     # With defaults, since an export may read a folder that no daemon has upgraded yet.
     reference_id: int | None = Field(default=None, description="The reference that it is compared with.")
     signed_comparison: Comparison | None = Field(default=None, description="That comparison, as it was signed.")
+    signed_well: SampleWell | None = Field(default=None, description="Its well on a slide, as it was signed.")
 
 
 class SampleEvent(BaseModel):

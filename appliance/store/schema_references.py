@@ -15,4 +15,5 @@ TABLES: tuple[str, ...] = (
     )""",
     "alter table samples add column reference_id integer references lab_references",
     "alter table samples add column signed_comparison text not null default 'null'",
+    "alter table samples add column signed_well text not null default 'null'",
 )

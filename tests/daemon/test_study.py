@@ -14,6 +14,7 @@ from appliance.exports.study import MOST_BARS, binned
 from appliance.store import samples
 from appliance.store.database import reading
 from tests.beads import bead_sample, png, with_beads
+from tests.glow import BRIGHT, Run, glowing
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def test_unlike_fields_share_no_histogram(rig):
     rig.change("/results/2", "move", sample_id=1)
     study = rig.get(f"{path}/study")
     assert (study["histograms"], "unlike pixel sizes (0.25 to 1 µm)" in study["withheld"]) == ([], True)
-    assert "No value Pixel" in report(rig, sample=1)
+    assert "no value for: Widest" in report(rig, sample=1)
 
 
 @given(st.lists(st.floats(-1e6, 1e6).map(lambda each: round(each, 3)) | st.integers(0, 9), min_size=1, max_size=300))
@@ -92,6 +93,8 @@ def test_every_value_is_in_the_bar_that_spans_it(values):
         ("p", None, "\N{EN DASH}"),
         ("Spacing", 0.00052, "0.00052"),
         ("Area", 12345.6, "12346"),
+        ("Area", 10.827, "10.827"),
+        ("Area", 1 / 3, "0.333"),
         ("Differs", True, "yes"),
     ],
 )
@@ -162,11 +165,27 @@ def test_the_report_has_every_declared_part_and_no_word_of_a_chamber(rig):
     assert "median 6, of 12" in report(rig, field=1)
 
 
+def test_a_wells_report_has_the_confirmed_pattern_as_it_was_signed(tmp_path):
+    with glowing(tmp_path) as rig:
+        run = Run.start(rig)
+        run.add_controls()
+        well = run.add(BRIGHT - 1, specimen="P1", dilution=80)
+        assert "not confirmed. Well 3 of the slide Run 1: P1, 1:80." in report(rig, sample=well)
+        assert run.try_confirm(well, pattern="negative").is_success
+        assert rig.change(f"/samples/{well}", "sign")["signed_well"]["confirmed_pattern"] == "negative"
+        signed = report(rig, sample=well)
+        assert "Confirmed as negative by Ada, in place of the machine" in signed
+        rig.change("/samples/1", "delete")
+        assert report(rig, sample=well) == signed
+        assert rig.get(f"/samples/{well}/well")["well"]["confirmed_by"] == "Ada"
+
+
 def test_a_folder_from_before_references_can_be_read_without_an_upgrade(tmp_path):
     with with_beads(tmp_path) as rig:
         rig.sample("Cells", 3)
     with closing(sqlite3.connect(rig.station.folder.database)) as db:
         db.executescript("""alter table samples drop column reference_id;
-            alter table samples drop column signed_comparison; drop table lab_references""")
+            alter table samples drop column signed_comparison; alter table samples drop column signed_well;
+            drop table lab_references""")
     with reading(rig.station.folder) as db:
         assert samples.get(db, 1).reference_id is None

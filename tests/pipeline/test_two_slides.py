@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.assays.declaration import Quantity
+from appliance.assays.findings import NEEDS_REVIEW
 from appliance.pipeline.pooling import Member, Progress, pool_fields
 from tests.beads import BEADS, summary_of
 
@@ -53,7 +55,7 @@ def test_each_cause_of_the_pooled_fields_is_told_once():
     members = [field(number, 5, 1, warnings=(f"{number} are cut.", blurred)) for number in (1, 2)]
     assert pooled(*members, field(3, 5, 1, warnings=(blurred,)), left_out).warnings == [
         "Every field: It is blurred.",
-        "2 of 3 fields, as in the first of them: 1 are cut.",
+        "2 of 3 fields, for example: 1 are cut.",
     ]
 
 
@@ -69,4 +71,15 @@ def test_each_cause_of_the_pooled_fields_is_told_once():
 def test_a_figure_that_is_lost_in_pooling_is_named_with_its_cause(other, cause):
     (warning,) = pooled(field(1, 5, 1, method="net"), field(2, 5, 1, **{"method": "net"} | other)).warnings
     assert cause in warning
-    assert warning.endswith("no value for: Pixel.")
+    assert warning.endswith("no value for: Widest.")
+
+
+def test_a_sample_that_needs_review_says_how_its_fields_differ():
+    assay = replace(
+        BEADS,
+        quantities=(Quantity("colour", "Colour", "text", headline=True),),
+        pool=lambda summaries, settings: {"colour": "red", NEEDS_REVIEW: True},
+    )
+    members = [Member(n, str(n), 1, False, {"colour": each}) for n, each in enumerate(("red", "red", "blue"))]
+    assert pooled(*members, assay=assay).warnings == ["The fields differ, so review them. Colour: red in 2, blue in 1."]
+    assert "leave doubt" in pooled(*members[:2], assay=assay).warnings[0]

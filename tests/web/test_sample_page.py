@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.beads import bead_sample, png, with_beads
+from tests.glow import BRIGHT, Run, glowing
 from tests.web.looking import headline, press
 
 
@@ -93,3 +94,14 @@ def test_a_reference_is_saved_chosen_and_retired(rig, visit):
     expect(page.locator("#reference")).to_contain_text("It was retired")
     page.get_by_role("link", name="Report").click()
     expect(page.locator("#comparison")).to_contain_text("Reference <b>Normals")
+
+
+def test_a_well_leads_to_its_slide_and_names_the_confirmed_pattern(browser, tmp_path):
+    with glowing(tmp_path) as rig, browser.new_page() as page:
+        run = Run.start(rig)
+        run.add_controls()
+        well = run.add(BRIGHT - 1)
+        page.goto(f"{rig.url}samples/{well}")
+        expect(page.get_by_role("link", name="Well 3 of Run 1")).to_have_attribute("href", "/slides/1")
+        run.try_confirm(well, pattern="negative")
+        expect(page.locator("#well")).to_contain_text("Confirmed as negative by Ada, in place of")

@@ -1,4 +1,4 @@
-"""What is worked out from a sample's objects when it is asked for: galleries, histograms and tables."""
+"""What is worked out about a sample when it is asked for: galleries, histograms, tables and its well."""
 
 from typing import Annotated
 
@@ -10,6 +10,7 @@ from appliance.exports.gallery import Exhibit, exhibits
 from appliance.exports.study import SampleStudy, study_of
 from appliance.store import samples
 from appliance.store.pooled import pooled_fields
+from appliance.store.sample_well import sample_well
 from appliance.store.sql import LAST_ID
 from appliance.web.api.common import PathId, TheStation
 
@@ -23,11 +24,22 @@ class GalleryPage(BaseModel):
     exhibits: list[Exhibit]
 
 
+class WellOfSample(BaseModel):
+    well: samples.SampleWell | None
+
+
 @router.get("/study")
 def study(station: TheStation, sample_id: PathId) -> SampleStudy:
     with station.reading() as db:
         sample = samples.get(db, sample_id)
         return study_of(db, sample, station.bench.assay_named(sample.assay))
+
+
+@router.get("/well")
+def well(station: TheStation, sample_id: PathId) -> WellOfSample:
+    with station.reading() as db:
+        sample = samples.get(db, sample_id)
+        return WellOfSample(well=sample_well(db, sample, station.bench.assay_named(sample.assay)))
 
 
 @router.get("/galleries/{gallery_id}")

@@ -17,6 +17,7 @@ import { showGalleries } from "./galleries.js";
 import { record } from "./record.js";
 import { sidesCompared } from "./sides.js";
 import { showStudy } from "./study.js";
+import { showWell } from "./well.js";
 
 let sample;
 const pickFiles = acceptFiles(() => ({ sample: sample.id, side: sample.side }));
@@ -43,7 +44,8 @@ function fieldCard(field, assay) {
 function showHeading(assay) {
   const signature = sample.signed_at && `signed by ${sample.signed_by}, ${format.time(sample.signed_at)}`;
   fill("name", sample.name);
-  fill("state", sample.signed_at ? badge("✓ Signed", "good") : badge(sample.collecting ? "Counting" : "Not signed"));
+  const unsigned = [badge(sample.collecting ? "Counting" : "Not signed"), " ", reviewBadge(sample.pool)];
+  fill("state", sample.signed_at ? badge("✓ Signed", "good") : unsigned);
   fill("about", [assay.title, format.time(sample.counted_at), sample.operator, signature].filter(Boolean).join(" · "));
   fillOnChange("actions", [sample.signed_at, sample.pool.pooled > 0], () => actions(() => sample, assay));
 }
@@ -94,7 +96,7 @@ async function draw(status) {
   showFields(assay, status);
   fill("notes", sample.notes);
   fill("record", record(sample.history, assay));
-  await Promise.all([showSizes(assay), showStudy(() => sample, assay), showGalleries(sample, assay), showDelivery(sample.id)]);
+  await Promise.all([showSizes(assay), showWell(sample, assay), showStudy(() => sample, assay), showGalleries(sample, assay), showDelivery(sample.id)]);
 }
 
 window.addEventListener("resize", redraw);

@@ -28,7 +28,8 @@ const settingFacts = (assay, settings, keys) =>
 function lesserFacts(summary, assay) {
   const lesser = assay.quantities.filter((each) => !each.headline);
   const known = lesser.filter((each) => format.hasValue(each, summary));
-  const withheld = assay.sampling ? [] : lesser.filter((each) => summary[each.key] === null);
+  // A missing share could be read as none. Other figures often just do not apply.
+  const withheld = assay.sampling ? [] : lesser.filter((each) => each.kind === "share" && each.interval && summary[each.key] === null);
   const isBrief = known.filter((each) => format.interval(each, summary)).length >= MANY_INTERVALS;
   const line = (each) => {
     const [text, interval] = [format.valueWithUnit(each, summary), format.interval(each, summary)];
