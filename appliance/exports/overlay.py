@@ -53,7 +53,7 @@ def overlay_jpeg(
 def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assay: Assay[Any]) -> Array:
     """RGB, of the frame's size. A mark has its label's colour and shape, and is dashed if it is not counted.
 
-    An object with pixels of its own is outlined, and has the shape at its corner.
+    An object with pixels of its own is outlined, and has the shape at its top right.
     """
     pixels = frame.eight_bit
     image = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
@@ -68,7 +68,8 @@ def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assa
         if rings := drawn_rings(findings, found):
             lines = [line for ring in rings for line in _outline(ring, 0 if found.counted else _DASH_PX * thickness)]
             if len(shapes) > 1:
-                lines.append((found.x + found.width, found.y) + _BADGE_PX * thickness * shapes[found.label])
+                corner = max((point for ring in rings for point in ring.tolist()), key=lambda xy: xy[0] - xy[1])
+                lines.append(corner + _BADGE_PX * thickness * (shapes[found.label] + (1, -1)))
             _draw_lines(image, lines, colours[found.label], thickness)
         else:
             mark = _mark(found, shapes[found.label], margin=thickness + 1)

@@ -93,7 +93,7 @@ def test_a_dim_slide_is_counted_live_up_to_its_goal_with_no_word_of_lamps_or_cha
         press(page, "Start")
         expect(page.locator("#progress")).to_contain_text("6 of 10 cells")
         expect(page.locator("#exposure")).to_be_hidden()
-        expect(page.locator("#layers")).to_contain_text("Brighten")
+        expect(page.locator("#layers")).to_contain_text(re.compile(r"Brighten .[45]"))
         eventually(lambda: shows(page, RED, 318, 92) and shows(page, GREEN, 303, 98))
         first = slide.picture
         slide.picture = first[::-1].copy()

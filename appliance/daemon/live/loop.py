@@ -77,7 +77,7 @@ class LiveLoop:
         self._always_analyse = always_analyse
         self._target = targets.read()
         self._press: _Press | None = None
-        self._last_context: dict[str, Any] | None = None
+        self._last_context: dict[str, dict[str, Any]] = {}  # under its assay's name, as no other can read it
         self._pressing = Lock()
         self._room = Semaphore(IN_FLIGHT)
         self._jobs = SimpleQueue[_Job]()
@@ -137,7 +137,7 @@ class LiveLoop:
             page = Page("", refusal)
         frame = shot.frame
         if isinstance(page.frame, Frame):
-            frame = replace(page.frame, earlier=self._last_context)
+            frame = replace(page.frame, earlier=self._last_context.get(target.analyser.assay.name))
             page = replace(page, frame=frame)
         result = analysis.submit(target.analyser.analyse_page, page) if analysis else None
         return _Job(shot, frame, exposure, target, result)
@@ -174,7 +174,7 @@ class LiveLoop:
             return
         result = job.result.result()
         self.analysed += 1
-        self._last_context = result.findings.context if result.findings else None
+        self._last_context = {result.assay: result.findings.context} if result.findings else {}
         self._target = self._targets.read()
         if job.target is self._target:  # else it was analysed for another sample, or under other settings
             outcome = self._decide(job, sight, result)

@@ -30,7 +30,7 @@ async function show({ jpeg, tint: png, outlines, gain, result, focus, exposure_w
   const [picture, tint, assay] = await Promise.all([decode(jpeg), png && decode(png), assayNamed(result.assay)]);
   const { labels } = assay;
   offerLayers(assay);
-  showGain(gain);
+  showGain(gain, { stays: true });
   // A frame that could not be analysed has no size of its own.
   const size = { width: result.width ?? picture.width, height: result.height ?? picture.height };
   const shown = { ...result, ...size, review: { corrections: [] } };

@@ -48,9 +48,10 @@ export function offerLayers(declared) {
 
 export const mayBrighten = () => !assay.sampling;
 
-export function showGain(gain) {
+// A live picture would jump if the box came and went, so there it `stays`.
+export function showGain(gain, { stays } = {}) {
   layers.gainInWords = mayBrighten() && gain >= LEAST_GAIN ? `×${Number(gain.toPrecision(2))}` : "";
-  brightening.element.hidden = !layers.gainInWords;
+  brightening.element.hidden = !layers.gainInWords && !(stays && mayBrighten());
   byId("gain").textContent = `Brighten ${layers.gainInWords}`;
 }
 

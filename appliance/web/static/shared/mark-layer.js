@@ -29,6 +29,14 @@ function pathOf(rings, { x, y, scale }) {
   return path;
 }
 
+function topRightOf(rings) {
+  let best = [-Infinity, 0];
+  for (const ring of rings) {
+    for (let index = 0; index < ring.length; index += 2) if (ring[index] - ring[index + 1] > best[0] - best[1]) best = ring.slice(index, index + 2);
+  }
+  return best;
+}
+
 export class MarkLayer {
   #sheet = html("canvas");
   #stamps = new Map();
@@ -94,9 +102,9 @@ export class MarkLayer {
     for (const each of result.objects) {
       const [across, down] = [each.width * MARK_SIZE * view.scale, each.height * MARK_SIZE * view.scale];
       if (!outlines[each.id]) mark(`${each.label} ${each.counted}`, () => styleOf(labels, each.label, each.counted), centreOf(each), across, down);
-      else if (labels.length > 1 && Math.max(across, down) > 1.5 * badgePx) {
-        const corner = { x: each.x + each.width + badgePx / 4 / view.scale, y: each.y - badgePx / 4 / view.scale };
-        mark(`${each.label} true`, () => styleOf(labels, each.label), corner, badgePx, badgePx);
+      else if (labels.length > 1 && Math.max(across, down) > 2.5 * badgePx) {
+        const [[x, y], apart] = [topRightOf(outlines[each.id]), (0.4 * badgePx) / view.scale];
+        mark(`${each.label} true`, () => styleOf(labels, each.label), { x: x + apart, y: y - apart }, badgePx, badgePx);
       }
       if (picked && each.id === picked) mark("picked", () => PICKED, centreOf(each), across + 14, down + 14);
     }
