@@ -1,0 +1,1 @@
+"""Mouse testis sections: tubules, their germ cells and their stages."""
