@@ -26,7 +26,13 @@ _PLANTED = {"granules": "count", "granule_area_um2": "area", "nearest_um": "spac
 
 def measure(bench: Bench) -> list[Table]:
     crops = [read_pixels(each.path) for each in bench.images("chromatin-herlev")]
-    steadiness = [figure for method in ("net", "paper") for figure in _steadiness(crops, method)]
+    dimmed = [np.rint(0.8 * each[:, ::-1]).astype(np.uint8) for each in crops]
+    steadiness = [
+        *_steadiness("net", _counts(crops), _counts(dimmed), at_most=0.1),
+        # A mirror image gets the very same outline, and a shifted one does not.
+        *_steadiness("net, also shifted a pixel", _counts(crops), _counts(each[1:, 1:] for each in dimmed)),
+        *_steadiness("paper", _counts(crops, "paper"), _counts(dimmed, "paper")),
+    ]
     return [
         Table("Granule count at level 4, mirrored and dimmed by 20%, on chromatin-herlev (val)", steadiness),
         Table("Nuclei that get granule measures (val)", _measured(bench, crops)),
@@ -40,16 +46,14 @@ def _counts(crops: Iterable[Array], method: str = "net", um_per_px: float | None
     return np.array([analyser.analyse(Frame(each), "crop").summary.get("granules") for each in crops], float)
 
 
-def _steadiness(crops: list[Array], method: str) -> list[Figure]:
-    before = _counts(crops, method)
-    after = _counts((np.rint(0.8 * each[:, ::-1]).astype(np.uint8) for each in crops), method)
+def _steadiness(what: str, before: Array, after: Array, at_most: float | None = None) -> list[Figure]:
     change = (np.abs(after - before) / np.maximum(before, 1))[np.isfinite(before + after)]
     once = int((np.isnan(before) != np.isnan(after)).sum())
     note = f"{len(change)} nuclei, median count {np.nanmedian(before):.0f}; {once} more were measured only one way"
     return [
-        Figure(f"{method}: mean change", change.mean(), SHARE, at_most=0.1 if method == "net" else None, note=note),
-        *(Figure(f"{method}: {each}th centile", np.percentile(change, each), SHARE) for each in (50, 90, 99)),
-        Figure(f"{method}: nuclei that change by under 10%", (change < 0.1).mean(), SHARE),
+        Figure(f"{what}: mean change", change.mean(), SHARE, at_most=at_most, note=note),
+        *(Figure(f"{what}: {each}th centile", np.percentile(change, each), SHARE) for each in (50, 90, 99)),
+        Figure(f"{what}: nuclei that change by under 10%", (change < 0.1).mean(), SHARE),
     ]
 
 

@@ -13,7 +13,7 @@ from benchmarks.bench import Bench, UnavailableError
 from benchmarks.figures import TIMES, Figure, Table
 
 _SIDE, _UM_PER_PX = 500, 0.05
-_ROUNDS = 5  # it needs far more to converge, so the true ratio is higher
+_ROUNDS = 3  # it needs far more to converge, so the true ratio is higher
 
 
 def measure(bench: Bench) -> list[Table]:
@@ -30,7 +30,7 @@ def measure(bench: Bench) -> list[Table]:
     clusters = cluster_count(np.bincount(grey[mask]))
 
     started = time.process_time()
-    cmeans(grey.reshape(1, -1).astype(float), clusters, 2, error=1e-5, maxiter=_ROUNDS + 1, seed=0)
+    cmeans(grey.reshape(1, -1).astype(float), clusters, 2, error=1e-5, maxiter=_ROUNDS, seed=0)
     peer = time.process_time() - started
     figures = []
     for method in ("net", "paper"):

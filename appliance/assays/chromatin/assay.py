@@ -6,11 +6,11 @@ from appliance.assays.chromatin import paper, reference, steady
 from appliance.assays.chromatin.granules import LEVELS, USUAL_LEVEL
 from appliance.assays.chromatin.measures import LEUKOCYTE, MAIN, NUCLEUS, OF_GRANULES, Measure
 from appliance.assays.chromatin.measuring import GranuleFinder, measure_nuclei
-from appliance.assays.chromatin.net import find_nuclei
 from appliance.assays.chromatin.report import pool, report
 from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.chromatin.study import study
 from appliance.assays.chromatin.unusual import unusualness
+from appliance.assays.chromatin.upright import find_nuclei_upright
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.findings import Findings
 from appliance.assays.presentation import Distribution, Gallery, Levels, Reference
@@ -23,7 +23,7 @@ _HEADLINES = {"granules", "granule_area_um2", "nearest_um", "eccentricity"}
 
 def _method(name: str, description: str, find_granules: GranuleFinder) -> Method[ChromatinSettings]:
     def find(frame: Frame, settings: ChromatinSettings, networks: Sequence[Network]) -> Findings:
-        outlines, is_leukocyte = find_nuclei(frame, networks[0], crop=settings.crop)
+        outlines, is_leukocyte = find_nuclei_upright(frame, networks[0], crop=settings.crop)
         return measure_nuclei(
             frame, outlines, is_leukocyte, method=name, find_granules=find_granules, crop=settings.crop
         )

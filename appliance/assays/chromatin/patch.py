@@ -20,7 +20,9 @@ _NOISIEST = 0.15
 # In Herlev's train split 99% of nuclei have under 1.7 pixels of blur, and enlarged or defocused pictures have more.
 # There a nucleus must be twice as many blurs across.
 _BLUR_IN_FOCUS, _BLURS_ACROSS = 1.6, 18
-_BLURS_ACROSS_FOR_NONE = 45
+# A picture without grain has been interpolated or smoothed, and its thin lines can make it seem sharp.
+_LEAST_GRAIN = 0.0018  # of white
+_BLURS_ACROSS_IN_DOUBT = 45
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,19 @@ class Patch:
         return float(self.grey[self.core].mean())
 
     @cached_property
+    def grain(self) -> float:
+        return noise_in(self.grey, self.mask)
+
+    @cached_property
     def noise(self) -> float:
         """As a share of the brightness. Where pixels are fine, what is far finer than any granule is noise too."""
         coarse = coarse_noise_in(self.grey, max((self.diameter - 40) / 50, 0.3))
-        return max(noise_in(self.grey, self.core), coarse, _ROUNDING_NOISE * self.white) / self.brightness
+        return max(self.grain, coarse, _ROUNDING_NOISE * self.white) / self.brightness
 
     @cached_property
     def blur(self) -> float:
         outside = cv2.distanceTransform((~self.mask).view("u1"), cv2.DIST_L2, cv2.DIST_MASK_3)
-        noise = noise_in(self.grey, self.mask)
-        return blur_in(self.grey, outside <= 0.12 * self.diameter, noise, max(1, self.diameter / 50))
+        return blur_in(self.grey, outside <= 0.12 * self.diameter, self.grain, max(1, self.diameter / 50))
 
     def hindrance(self) -> str | None:
         """Why granules cannot be seen here, if so."""
@@ -66,11 +71,13 @@ class Patch:
         repeats = math.sqrt(repeats_in(self.grey) * repeats_in(self.grey.T))
         if repeats > 1.9 and self.diameter / repeats < SMALLEST_DIAMETER:
             return TOO_SMALL
+        if self.grain < _LEAST_GRAIN * self.white:
+            return TOO_BLURRED if self.diameter < _BLURS_ACROSS_IN_DOUBT * max(self.blur, _BLUR_IN_FOCUS) else None
         allowed = max(min(_BLUR_IN_FOCUS, self.diameter / _BLURS_ACROSS), self.diameter / (2 * _BLURS_ACROSS))
         return TOO_BLURRED if self.blur > allowed else None
 
     def doubt_of_none(self) -> str | None:
         """Why finding no granule here would not mean that there is none, if so."""
-        if self.blur > self.diameter / _BLURS_ACROSS_FOR_NONE:
+        if self.blur > self.diameter / _BLURS_ACROSS_IN_DOUBT:
             return TOO_BLURRED
         return TOO_NOISY if self.noise > _NOISIEST else None

@@ -15,13 +15,16 @@ from appliance.assays.chromatin.patch import Patch
 from appliance.imaging.frame import Array
 from appliance.vision.detail import smoothed
 
-_THRESHOLDS = np.array([1.0, 0.7, 0.45, 0.22, 0.12])  # of the darkest spots' strength, level by level
+_THRESHOLDS = np.array([1.0, 0.75, 0.5, 0.28, 0.14])  # of the darkest spots' strength, level by level
 _SOFTNESS = 0.3  # a spot counts from this share below a threshold, and fully from as much above
-_FAINTEST, _CLEAR_OF_NOISE = 0.012, 4.0
+_FAINTEST = 0.012
+# Among many spots that are clear of the noise, a faint one is seldom noise, so less is asked of it.
+_FEW_AND_MANY, _CLEAR_OF_NOISE = (2, 14), (4.0, 2.5)
 _WIDEST_NUCLEUS = 200  # in pixels; a wider one is shrunk
 _FINEST_SCALE = 1.3
 _SLOPE_PENALTY, _RIDGE_PENALTY = 0.35, 0.25
-_EDGE_OF_FLAT, _EDGE_OF_PEAKED = 0.44, 0.51  # of a granule's height; blur lowers a disc's edge below the half
+# Shares of a granule's height. Blur lowers a disc's true edge below the half, and raises a peaked spot's above it.
+_EDGE_OF_FLAT, _EDGE_OF_PEAKED, _EDGE_PER_BLUR = 0.44, 0.48, 0.06
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,20 @@ class _Spots:
     strength: Array
     trust: Array
 
+    def above(self, threshold: Array) -> Array:
+        """How many are stronger, in parts of a spot."""
+        count: Array = np.clip(0.5 + (self.strength / threshold - 1) / (2 * _SOFTNESS), 0, 1) @ self.trust
+        return count
+
 
 def find_granules(patch: Patch) -> Granules:
     if (shrink := math.ceil(patch.diameter / _WIDEST_NUCLEUS)) > 1:
         return _found_in_smaller(patch, shrink)
     darkness = 1 - patch.grey / patch.brightness
     scale = _granule_scale(darkness, patch)
-    floor = math.hypot(_FAINTEST, _CLEAR_OF_NOISE * _noise(patch, scale))
-    spots = _spots(_spottiness(darkness, scale), patch, scale, floor * (1 - _SOFTNESS))
-    counts = _counts(spots, floor)
+    floors = np.hypot(_FAINTEST, _noise(patch, scale) * np.array(_CLEAR_OF_NOISE))
+    spots = _spots(_spottiness(darkness, scale), patch, scale, floors.min() * (1 - _SOFTNESS))
+    counts = _counts(spots, floors)
     chosen = np.argsort(-spots.strength * spots.trust, kind="stable")[: counts[-1]]
     ids = _outlined(darkness, patch, scale, spots.x[chosen], spots.y[chosen], spots.strength[chosen])
     return Granules(ids, 1 + np.searchsorted(counts, np.arange(len(chosen)), side="right"))
@@ -106,13 +114,12 @@ def _spots(spottiness: Array, patch: Patch, scale: float, least: float) -> _Spot
     return _Spots(x, y, strength, trust)
 
 
-def _counts(spots: _Spots, floor: float) -> Array:
+def _counts(spots: _Spots, floors: Array) -> Array:
     """The number of granules at each level."""
     weights = spots.trust * spots.strength**2
     darkest = float(weights @ spots.strength) / max(float(weights.sum()), 1e-12)
-    thresholds = np.maximum(_THRESHOLDS * darkest, floor)[:, None]
-    shares = np.clip(0.5 + (spots.strength / thresholds - 1) / (2 * _SOFTNESS), 0, 1)
-    counts: Array = np.rint(shares @ spots.trust).astype(int)
+    floor = np.interp(spots.above(floors.max()), _FEW_AND_MANY, floors)
+    counts: Array = np.rint(spots.above(np.maximum(_THRESHOLDS * darkest, floor)[:, None])).astype(int)
     return counts
 
 
@@ -136,7 +143,8 @@ def _outlined(darkness: Array, patch: Patch, scale: float, x: Array, y: Array, s
     is_near = patch.mask & (cv2.Laplacian(smoothed(darkness, scale), -1) < 0) & (distance < 5 * scale)
     falls = fall[is_near]
     flatness = (falls < 0.2).sum() / max((falls < 0.5).sum(), 1)  # a third for a Gaussian, and 1 for a sharp disc
-    edge = np.interp(flatness, (0.335, 0.39), (_EDGE_OF_PEAKED, _EDGE_OF_FLAT))
+    peaked = _EDGE_OF_PEAKED + _EDGE_PER_BLUR * min(patch.blur / scale, 1.5)
+    edge = np.interp(flatness, (0.335, 0.39), (peaked, _EDGE_OF_FLAT))
     is_dark = (is_near & (fall < 1 - edge)) | (seeds == 0)
     _, pieces = cv2.connectedComponents(is_dark.view(np.uint8))
     ids: Array = owners * (pieces == np.append(0, pieces[y, x])[owners])
