@@ -37,7 +37,7 @@ class Nucleus(NamedTuple):
 
 @dataclass
 class Anatomy:
-    """`wall` and `lumen` are radii at `ANGLES`. Depths run from 0 at the wall to 1 at the lumen, `height` further in."""
+    """`wall` and `lumen` are radii at `ANGLES`. Depths run from 0 at the wall to 1 at the lumen, `height` in."""
 
     wall: Array
     lumen: Array
@@ -74,11 +74,11 @@ def ellipse(radii: tuple[float, float], angle: float) -> Array:
 def anatomy_of(stage: str, wall: Array, rng: Generator, *, shrinkage: float, openness: float) -> Anatomy:
     """`shrinkage` scales the nuclei, as fixatives do, and `openness` the lumen."""
     phase = (rng.uniform(*_PHASES[stage]) + rng.normal(0, _OVERLAP) - 1) % 12 + 1 if stage in _PHASES else 0
-    share = np.interp(phase, (0, 1, 5.5, 7.2, 9, 11, 13), (0.5, 0.27, 0.3, 0.45, 0.46, 0.38, 0.3))
+    share = np.interp(phase, (0, 1, 5.5, 7.2, 9, 11, 13), (0.5, 0.24, 0.27, 0.36, 0.39, 0.35, 0.28))
     across = np.maximum(wall.mean() + 0.5 * (wall - wall.mean()), 1)
-    height = float(across.min() * (1 - np.clip(share * openness * rng.lognormal(0, 0.13), 0.04, 0.62)))
+    height = float(across.min() * (1 - np.clip(share * openness * rng.lognormal(0, 0.11), 0.04, 0.62)))
     lumen = np.maximum(wall - height * np.sqrt(wall / across.min()), 0.06 * wall)
-    lumen *= 1 + 0.05 * waves(rng, 2, 6) + (stage != EPIDIDYMIS) * rng.uniform(0.02, 0.07) * waves(rng, 9, 40)
+    lumen *= 1 + 0.06 * waves(rng, 2, 6) + (stage != EPIDIDYMIS) * rng.uniform(0.01, 0.05) * waves(rng, 9, 40)
     anatomy = Anatomy(wall, np.minimum(lumen, 0.8 * wall), height)
     filling = _Filling(anatomy, rng, shrinkage)
     if stage == EPIDIDYMIS:
@@ -124,22 +124,25 @@ class _Filling:
             clumps=by_phase((1, 0.2), (8.2, 0.3), (9, 0.5), (13, 0.7)),
         )
         radius = by_phase((1, 3.6), (5.5, 4.1), (7, 4.8), (9, 5.2), (12, 5.8), spread=0.03)
-        nearest = by_phase((1, 5.5), (5, 7), (7, 11), (9, 13))
+        nearest = by_phase((1, 5.5), (5, 7), (7, 10), (9, 12))
         furthest = by_phase((1, 11), (5, 15), (7, 21), (9, 25), (11, 32), spread=0.08)
+        furthest = max(furthest * min(anatomy.height / 64, 1), nearest + 3)
         dividing = rng.uniform(0.3, 0.9) if phase >= 12 else 0
         fill, clumps = by_phase((1, 0.42), (6, 0.28), (11, 0.14), spread=0.2), by_phase((1, 0.9), (11, 0.65))
         self._scatter(Kind.SPERMATOCYTE, 3 * dividing, (14, furthest + 5), 3, 1.5, 0.8, 0.9, room=2)
         self._scatter(Kind.SPERMATOCYTE, 5 * dividing, (14, furthest + 8), 4.2, 1.02, 0.18, 0.4, 0.8)
         density = rng.uniform(7, 11) * (1 - dividing)
         self._scatter(Kind.SPERMATOCYTE, density, (nearest, furthest), radius, 1.06, fill, clumps)
-        anatomy.basal_depth = anatomy.round_depth = min((furthest + radius) / anatomy.height, 0.8)
+        anatomy.basal_depth = anatomy.round_depth = min((furthest + 0.8 * radius) / anatomy.height, 0.8)
         if phase < 10.3:
             inmost = by_phase((1, 0.62), (5.7, 0.7), (6.3, 0.78), (7.2, 0.86), (9, 0.9), spread=0.05)
             anatomy.round_depth = max(min(inmost + 3.5 / anatomy.height, 0.95), anatomy.basal_depth)
             depths = furthest + 2, max(inmost * anatomy.height, furthest + 10)
             if phase < 9:
                 radius = by_phase((1, 3.5), (4, 3.3), (9, 3.25), spread=0.03)
-                self._scatter(Kind.ROUND_SPERMATID, rng.uniform(19, 32), depths, radius, 1.03, 0.14, 0.1, 0.9)
+                self._scatter(
+                    Kind.ROUND_SPERMATID, rng.uniform(19, 32), depths, radius, 1.03, 0.14, 0.1, 0.9, room=1.04
+                )
             else:
                 radius, stretch = by_phase((9, 2.9), (10.3, 2.2)), by_phase((9, 1.17), (10.3, 1.6))
                 fill = by_phase((9, 0.25), (10.3, 0.5))
@@ -191,7 +194,7 @@ class _Filling:
         taken = np.zeros((2 * middle, 2 * middle), np.uint8)
         for each in anatomy.nuclei:
             cv2.circle(taken, (int(each.x + middle), int(each.y + middle)), round(each.short + radius), 1, -1)
-        angles = anatomy.around(8 * wanted, rng)
+        angles = anatomy.around(10 * wanted, rng)
         points = anatomy.at(angles, np.minimum(rng.uniform(*depths, len(angles)) / anatomy.height, 0.95))
         for (x, y), angle in zip(points.tolist(), angles.tolist(), strict=True):
             if not wanted or taken[int(y + middle), int(x + middle)]:

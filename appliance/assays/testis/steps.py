@@ -1,0 +1,133 @@
+"""The assay's two steps. A field goes through both at once, and a slide a region at a time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import cv2
+import numpy as np
+
+from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.assays.testis.anatomy import EPITHELIUM, LUMEN, USUAL_DIAMETER_UM
+from appliance.assays.testis.cells import cells_of
+from appliance.assays.testis.criteria import NOT_SEMINIFEROUS, obstacle, suggestion
+from appliance.assays.testis.evidence import evidence_of
+from appliance.assays.testis.features import FEATURE_NAMES, features_of
+from appliance.assays.testis.germ_net import WORKING_UM_PER_PX, Tissue, read_tissue
+from appliance.assays.testis.net import find_tubules
+from appliance.assays.testis.settings import TestisSettings
+from appliance.assays.testis.stages import NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE, UNSTAGED
+from appliance.imaging.field_of_view import lit_field, lit_outline
+from appliance.imaging.frame import Array, Frame
+from appliance.imaging.thumbnail import shrink
+from appliance.vision.network import Network
+from appliance.vision.shape import shape_of
+
+__all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", "find", "measure", "outline"]
+
+MODELS = ("testis-net", "germ-net")  # both steps are handed both
+OVERVIEW_UM_PER_PX = 3.0
+DETAIL_UM_PER_PX = WORKING_UM_PER_PX
+CUT, CUT_BY_THE_EDGE, UNRESOLVED = "cut", "cut by the edge", "cells not resolved"
+
+_COARSEST_UM_PER_PX = 0.9
+_WIDTHS_UM, _LONGEST_UM = (50, 450), 1500
+_GRAZE = 0.2  # an edge that runs along less of a tubule's diameter takes under 0.2% of its area
+_INSIDE_THE_STOP = 0.03
+_MARGIN = 0.06  # of a tubule's box
+
+
+def find(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
+    found = outline(frame, settings, networks)
+    assert found.id_mask is not None
+    assert found.parts_mask is not None
+    objects, features = [], {}
+    for tubule in found.objects:
+        more: dict[str, Value] = {}
+        if not tubule.measures[CUT]:
+            margin = round(_MARGIN * min(tubule.width, tubule.height))
+            rows, columns = (
+                slice(max(int(start) - margin, 0), int(start + span) + margin)
+                for start, span in ((tubule.y, tubule.height), (tubule.x, tubule.width))
+            )
+            parts = found.parts_mask[rows, columns] * (found.id_mask[rows, columns] == tubule.id)
+            more, vector = measure(Frame(frame.eight_bit[rows, columns], frame.pixel_size), parts, settings, networks)
+            if vector:
+                features[str(tubule.id)] = vector
+        objects.append(replace(tubule, measures=tubule.measures | more))
+    return replace(found, objects=objects, context={"features": {"names": list(FEATURE_NAMES), "of": features}})
+
+
+def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
+    """Every measure that ends in `_px` is a length. No tubule is stageable until `measure` says so."""
+    um_per_px = frame.pixel_size.um_per_px if frame.pixel_size else None
+    tubules, parts = find_tubules(frame.eight_bit, networks[0], um_per_px)
+    on_edge, objects = np.bincount(_along_the_edge(tubules.ids, frame), minlength=len(tubules) + 1), []
+    for number, window, mask in tubules.each():
+        shape = shape_of(mask)
+        lumen_share = np.count_nonzero(parts[window][mask] == LUMEN) / shape.area
+        is_cut = bool(on_edge[number] > _GRAZE * shape.diameter)
+        measures: dict[str, Value] = {
+            STAGE: None,
+            **_no_stage(CUT_BY_THE_EDGE if is_cut else UNRESOLVED),
+            CUT: is_cut,
+            "diameter_px": round(shape.diameter, 2),
+            "short_diameter_px": round(shape.width, 2),
+            "epithelium_height_px": round(shape.diameter / 2 * (1 - math.sqrt(lumen_share)), 2),
+            "lumen_share": round(float(lumen_share), 4),
+            "roundness": round(shape.roundness, 3),
+            "axis_ratio": round(shape.length / shape.width, 3),
+        }
+        x, y, width, height = tubules.boxes[number - 1].tolist()
+        score = round(float(tubules.scores[number - 1]), 3)
+        objects.append(FoundObject(number, x, y, width, height, UNSTAGED, score, measures=measures))
+    return Findings(frame.width, frame.height, objects, id_mask=tubules.ids, parts_mask=parts)
+
+
+def _along_the_edge(ids: Array, frame: Frame) -> Array:
+    """The mask's values around the picture, and just inside an eyepiece's field stop."""
+    edges = [ids[0], ids[-1], ids[:, 0], ids[:, -1]]
+    if (field := lit_field(frame.eight_bit)) is not None:
+        stop = lit_outline(field, frame.width, frame.height)
+        inside = np.rint(stop + _INSIDE_THE_STOP * (stop.mean(axis=0) - stop)).astype(np.int32)
+        edges.append(ids[cv2.polylines(np.zeros(ids.shape, np.uint8), [inside], True, (1,)) > 0])
+    return np.concatenate(edges)
+
+
+def measure(
+    detail: Frame, parts: Array, settings: TestisSettings, networks: Sequence[Network]
+) -> tuple[dict[str, Value], list[float] | None]:
+    """One whole tubule's cells and suggested stage, which replace the measures of the same names, and its features."""
+    tissue = tissue_of(detail, parts, networks[1])
+    if isinstance(tissue, str):
+        return _no_stage(tissue), None
+    cells, shapes = cells_of(tissue)
+    evidence = evidence_of(cells, shape_of(tissue.layers > 0).perimeter * WORKING_UM_PER_PX)
+    features = features_of(tissue, cells, shapes, evidence)
+    if cause := obstacle(cells):
+        return _no_stage(cause) | ({} if cause == NOT_SEMINIFEROUS else asdict(evidence)), features
+    stage, reason = suggestion(evidence)
+    staging: dict[str, Value] = {SUGGESTED_STAGE: stage, STAGEABLE: True, NOT_STAGED_FOR: None, "evidence": reason}
+    return staging | asdict(evidence), features
+
+
+def tissue_of(detail: Frame, parts: Array, network: Network) -> Tissue | str:
+    """The tubule as germ-net reads it, or why it cannot. Without a pixel size, it is taken to be of the usual width."""
+    if not parts.any():
+        return UNRESOLVED
+    shape = shape_of(parts > 0)
+    usual = USUAL_DIAMETER_UM / min(shape.diameter, 1.1 * shape.width)
+    um_per_px = detail.pixel_size.um_per_px if detail.pixel_size else usual
+    if um_per_px > _COARSEST_UM_PER_PX:
+        return UNRESOLVED
+    if not _WIDTHS_UM[0] < shape.width * um_per_px < _WIDTHS_UM[1] or shape.length * um_per_px > _LONGEST_UM:
+        return "not the size of a mouse's tubule"
+    width, height = (2 * round(side * um_per_px / WORKING_UM_PER_PX / 2) for side in (detail.width, detail.height))
+    parts = cv2.resize(parts.astype(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    if not (parts[::3, ::3] == EPITHELIUM).any():
+        return "no epithelium"
+    return read_tissue(shrink(detail.eight_bit, (width, height)), parts > 0, parts == EPITHELIUM, network)
+
+
+def _no_stage(cause: str) -> dict[str, Value]:
+    return {SUGGESTED_STAGE: None, STAGEABLE: False, NOT_STAGED_FOR: cause}
