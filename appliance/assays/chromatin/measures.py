@@ -9,6 +9,7 @@ from appliance.imaging.frame import PixelSize
 
 NUCLEUS, LEUKOCYTE = "nucleus", "leukocyte"
 WITHHELD_FOR = "granules_withheld_for"  # a measure: why a nucleus has outline measures only
+TOO_COARSE = "too coarsely imaged to resolve granules"
 BLUR = "blur_px"
 METHOD, MAY_BE_LEUKOCYTE = "method", "may_be_leukocyte"  # keys of the context
 
@@ -77,7 +78,7 @@ def reported(found: Summary, pixel_size: PixelSize | None) -> Summary:
     if BLUR not in found:
         measures = measures | _WITHHELD | {WITHHELD_FOR: found.get(WITHHELD_FOR, "marked in review, and not measured")}
     elif is_too_coarse(float(found[BLUR] or 0), pixel_size):
-        measures = measures | _WITHHELD | {WITHHELD_FOR: "too coarsely imaged to resolve granules"}
+        measures = measures | _WITHHELD | {WITHHELD_FOR: TOO_COARSE}
     else:
         measures |= {key: found[f"{key}_{USUAL_LEVEL}"] for key in (each.key(in_um=False) for each in OF_GRANULES)}
     if pixel_size is None:

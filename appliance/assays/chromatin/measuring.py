@@ -13,6 +13,7 @@ from appliance.assays.chromatin.measures import (
     MAY_BE_LEUKOCYTE,
     METHOD,
     NUCLEUS,
+    TOO_COARSE,
     WITHHELD_FOR,
     is_too_coarse,
 )
@@ -25,6 +26,8 @@ from appliance.vision.texture import margination, optical_density, texture_of
 
 GranuleFinder = Callable[[Patch], Granules]
 NUCLEUS_PART, GRANULE_PART = 1, 2
+# Where a field's usual nucleus is under this many pixels, each is over half a micrometre, and a large find is a clump.
+_SMALLEST_USUAL, _FEWEST_FOR_USUAL = 14, 5
 
 
 def measure_nuclei(
@@ -34,6 +37,8 @@ def measure_nuclei(
     white = _white(pixels)
     middle = outlines.middle() if crop else None
     parts, levels = np.zeros((2, frame.height, frame.width), np.uint8)
+    sizes = np.sqrt(outlines.boxes[~is_leukocyte, 2:].prod(axis=1))
+    is_coarse = not crop and len(sizes) >= _FEWEST_FOR_USUAL and bool(np.median(sizes) < _SMALLEST_USUAL)
     objects = []
     at_edge, boxes, scores = outlines.at_edge.tolist(), outlines.boxes.tolist(), outlines.scores.tolist()
     for number, (x, y, width, height) in enumerate(boxes, start=1):
@@ -49,7 +54,7 @@ def measure_nuclei(
         elif label == NUCLEUS:
             shape = shape_of(mask)
             patch = Patch(_grey(pixels[window]), mask, shape.diameter, white)
-            measures, granules = _measured(patch, shape, find_granules)
+            measures, granules = _measured(patch, shape, find_granules, is_coarse=is_coarse)
             if granules and not is_too_coarse(patch.blur, frame.pixel_size):
                 bits = granules.level_bits() * mask
                 levels[window] |= bits
@@ -70,7 +75,9 @@ def _white(pixels: Array) -> float:
     return max(float(np.percentile(_grey(pixels[::step, ::step]), 99)), 1.0)
 
 
-def _measured(patch: Patch, shape: Shape, find_granules: GranuleFinder) -> tuple[Summary, Granules | None]:
+def _measured(
+    patch: Patch, shape: Shape, find_granules: GranuleFinder, *, is_coarse: bool
+) -> tuple[Summary, Granules | None]:
     density = optical_density(patch.grey, patch.white)
     measures: Summary = {
         "area_px": int(shape.area),
@@ -80,7 +87,7 @@ def _measured(patch: Patch, shape: Shape, find_granules: GranuleFinder) -> tuple
         "solidity": round(shape.solidity, 3),
         "optical_density": round(cv2.mean(density, patch.mask.view(np.uint8))[0], 4),
     }
-    if hindrance := patch.hindrance():
+    if hindrance := patch.hindrance() or (is_coarse and TOO_COARSE):
         return measures | {WITHHELD_FOR: hindrance}, None
     granules = find_granules(patch)
     if not (granules.first_levels <= USUAL_LEVEL).any() and (doubt := patch.doubt_of_none()):

@@ -21,6 +21,7 @@ _FAINTEST = 0.012
 # Among many spots that are clear of the noise, a faint one is seldom noise, so less is asked of it.
 _FEW_AND_MANY, _CLEAR_OF_NOISE = (2, 14), (4.0, 2.5)
 _WIDEST_NUCLEUS = 200  # in pixels; a wider one is shrunk
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _FINEST_SCALE = 1.3
 _SLOPE_PENALTY, _RIDGE_PENALTY = 0.35, 0.25
 # Shares of a granule's height. Blur lowers a disc's true edge below the half, and raises a peaked spot's above it.
@@ -98,7 +99,7 @@ def _granule_scale(darkness: Array, patch: Patch) -> float:
 
 
 def _spots(spottiness: Array, patch: Patch, scale: float, least: float) -> _Spots:
-    is_peak = spottiness >= cv2.dilate(spottiness, np.ones((3, 3), np.uint8))
+    is_peak = spottiness >= cv2.dilate(spottiness, _NEIGHBOURS)
     y, x = np.nonzero(is_peak & (spottiness > least) & patch.mask)
     order = np.argsort(-spottiness[y, x], kind="stable")
     x, y = x[order], y[order]
@@ -140,12 +141,14 @@ def _outlined(darkness: Array, patch: Patch, scale: float, x: Array, y: Array, s
     tops = relief[y, x]
     heights = np.maximum(tops, 0.8 * strength)  # a granule in a pale region may not rise above the ground
     fall = (np.append(0, tops)[owners] - relief) / np.append(1, heights)[owners]
-    is_near = patch.mask & (cv2.Laplacian(smoothed(darkness, scale), -1) < 0) & (distance < 5 * scale)
+    is_near = patch.mask & (cv2.Laplacian(smoothed(darkness, scale), -1) < 0) & (distance < 3.5 * scale)
     falls = fall[is_near]
     flatness = (falls < 0.2).sum() / max((falls < 0.5).sum(), 1)  # a third for a Gaussian, and 1 for a sharp disc
     peaked = _EDGE_OF_PEAKED + _EDGE_PER_BLUR * min(patch.blur / scale, 1.5)
     edge = np.interp(flatness, (0.335, 0.39), (peaked, _EDGE_OF_FLAT))
-    is_dark = (is_near & (fall < 1 - edge)) | (seeds == 0)
+    is_dark = is_near & (fall < 1 - edge)
+    touches_later = cv2.dilate((owners * is_dark).astype(np.float32), _NEIGHBOURS) > owners
+    is_dark = (is_dark & ~touches_later) | (seeds == 0)  # a line between granules, so that as many show as are counted
     _, pieces = cv2.connectedComponents(is_dark.view(np.uint8))
     ids: Array = owners * (pieces == np.append(0, pieces[y, x])[owners])
     return ids

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from appliance.assays.chromatin.granules import LEVELS, Granules
-from appliance.assays.chromatin.measures import WITHHELD_FOR
+from appliance.assays.chromatin.measures import TOO_COARSE, WITHHELD_FOR
 from appliance.assays.chromatin.patch import TOO_BLURRED, TOO_DARK, TOO_NOISY, TOO_SMALL
 from tests.assays.chromatin.nuclei import findings_of, measures_of, nucleus
 
@@ -91,6 +91,21 @@ def test_a_nucleus_that_cannot_show_granules_keeps_its_outline_and_says_why(spec
     assert (measures[WITHHELD_FOR], measures["area_px"]) == (reason, mask.sum())
     assert {measures[key] for key in ("granules", "granules_1", "granule_area_px_5", "margination")} == {None}
     assert not findings_of(pixels, mask).levels_mask.any()
+
+
+def test_one_large_find_among_tiny_nuclei_is_not_searched_for_granules():
+    planted = nucleus()
+    ids = planted.mask.astype(int)
+    for number in range(2, 8):
+        ids[5:14, 12 * number : 12 * number + 9] = number
+    assert measures_of(planted.pixels, ids)[WITHHELD_FOR] == TOO_COARSE
+
+
+def test_touching_granules_are_marked_apart():
+    planted = nucleus(gap=0, diameter=7.5, blur=0.12)
+    findings = findings_of(planted.pixels, planted.mask)
+    marks = cv2.connectedComponents((findings.parts_mask == 2).astype(np.uint8))[0] - 1
+    assert marks == findings.objects[0].measures["granules_4"] == 67
 
 
 def test_granules_are_measured_level_by_level():

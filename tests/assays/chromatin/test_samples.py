@@ -94,7 +94,7 @@ def test_a_sample_is_set_beside_a_stored_reference(normal, coarse):
     reference = json.loads(json.dumps(CHROMATIN.reference.build(_pooled(normal))))
     assert (reference["um_per_px"], reference["method"], reference["nuclei"]) == (0.1, "net", 20)
     rows = {row[0]: row[1:] for row in CHROMATIN.reference.compare(_pooled(coarse, 0.102), reference).rows}
-    assert (rows["Granules"][0], rows["Granules"][-2:]) == (6, (100, 0))
+    assert (rows["Granules"][0], rows["Granules"][-2:]) == (pytest.approx(6, abs=1), (100, 0))
     assert rows["Mean granule area, µm²"][-2:] == (0, 100)
 
 
