@@ -40,7 +40,7 @@ function lesserFacts(summary, assay) {
   return [
     known.map(line),
     isBrief && html("div", {}, html("dd", { class: "quiet detail" }, "In brackets: 95% intervals")),
-    withheld.length > 0 && fact("No value", "", withheld.map((each) => each.title).join("; "), { class: "lacking" }),
+    withheld.length > 0 && fact("No value", "", withheld.map((each) => each.title).join("; ")),
   ];
 }
 
