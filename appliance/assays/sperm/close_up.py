@@ -8,6 +8,7 @@ import numpy as np
 
 from appliance.assays.sperm.head import Head
 from appliance.assays.sperm.parts import MIDPIECE
+from appliance.assays.sperm.points import corner_of, window_around
 from appliance.imaging.frame import Array
 
 HEIGHT, WIDTH = 64, 48
@@ -32,19 +33,16 @@ class CloseUp:
 
 def close_up(pixels: Array, ids: Array, parts: Array, head: Head) -> CloseUp:
     step = math.sqrt(head.shape.area) / HEAD_SIZE
-    reach = math.ceil(step * math.hypot(HEIGHT, WIDTH) / 2)
-    left, top = max(0, round(head.centre.real) - reach), max(0, round(head.centre.imag) - reach)
-    window = slice(top, round(head.centre.imag) + reach + 1), slice(left, round(head.centre.real) + reach + 1)
+    window = window_around(head.centre, math.ceil(step * math.hypot(HEIGHT, WIDTH) / 2))
     down, across = -head.front * step, 1j * head.front * step
-    corner = head.centre - complex(left, top) - across * (WIDTH - 1) / 2 - down * (HEIGHT - 1) / 2
+    corner = head.centre - corner_of(window) - across * (WIDTH - 1) / 2 - down * (HEIGHT - 1) / 2
     matrix = np.array([[across.real, down.real, corner.real], [across.imag, down.imag, corner.imag]])
 
-    def upright(plane: Array, border: int = cv2.BORDER_CONSTANT) -> Array:
+    def upright(plane: Array) -> Array:
         plane = plane.astype(np.float32)
         if step > 1.5:
             plane = cv2.blur(plane, (2 * round(step / 2 - 0.25) + 1,) * 2)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(plane, matrix, (WIDTH, HEIGHT), flags=flags, borderMode=border)
+        return cv2.warpAffine(plane, matrix, (WIDTH, HEIGHT), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
     inside = upright(ids[window] == head.number)
     absorbed = upright(absorbance(pixels[window]))

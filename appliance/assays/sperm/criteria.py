@@ -20,6 +20,7 @@ TAIL_CRITERIA = ("short_tail", "coiled_tail")
 
 # The acrosome fades into the nucleus, so its share is known no better than this. Within it, the head's look decides.
 ACROSOME_ERROR = 0.1
+RATIO_ERROR = 0.05  # half a pixel of a head's width
 
 Verdicts = dict[str, bool | None]  # true where the criterion failed, None where it could not be judged
 
@@ -54,13 +55,13 @@ def judge(
 
     limits, shape = settings.limits, measures.get("shape")
     length, width, ratio, tail = microns("length"), microns("width"), measures.get("ratio"), microns("tail_length")
-    acrosome = settings.min_acrosome_share - ACROSOME_ERROR, settings.max_acrosome_share + ACROSOME_ERROR
+    acrosome = settings.min_acrosome_share, settings.max_acrosome_share
     verdicts: Verdicts = {
         "shape": shape != NORMAL,
         "length": _outside(length, limits.length_um),
         "width": _outside(width, limits.width_um),
-        "ratio": _outside(ratio, limits.ratio),
-        "acrosome": _outside(measures.get("acrosome_share"), acrosome),
+        "ratio": _outside(ratio, limits.ratio, RATIO_ERROR),
+        "acrosome": _outside(measures.get("acrosome_share"), acrosome, ACROSOME_ERROR),
         "vacuoles": _is_vacuolated(measures, settings),
         "thick_midpiece": _outside(microns("midpiece_width"), (0, settings.max_midpiece_width_um)),
         "bent_neck": _outside(measures.get("midpiece_angle"), (0, settings.max_midpiece_angle)),
@@ -82,8 +83,8 @@ def judge(
     return Judgement(TAPERED if is_narrow or is_long or (ratio or 0) > limits.ratio[1] else AMORPHOUS, verdicts)
 
 
-def _outside(value: float | None, limits: Range) -> bool | None:
-    return None if value is None else not limits[0] <= value <= limits[1]
+def _outside(value: float | None, limits: Range, error: float = 0) -> bool | None:
+    return None if value is None else not limits[0] - error <= value <= limits[1] + error
 
 
 def _is_vacuolated(measures: Mapping[str, Any], settings: SpermSettings) -> bool | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from appliance.assays.findings import Value
 from appliance.assays.sperm.parts import ACROSOME, MIDPIECE, NUCLEUS, VACUOLE
+from appliance.assays.sperm.points import corner_of, grown, points_of
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import Shape, shape_of
@@ -20,7 +21,7 @@ _BEHIND = 0.15  # of the head's area: how far past the acrosome a vacuole lies t
 
 @dataclass(frozen=True)
 class Head:
-    """Points and vectors are complex, x + iy, in the picture, where pixel 0 is at 0. `front` has length 1.
+    """Points are the picture's, as in points.py. `front` has length 1.
 
     `pixels` are the head's points and `parts` their parts. `contact` is the share of its outline on other heads.
     """
@@ -34,22 +35,11 @@ class Head:
     contact: float
 
 
-def points_of(mask: Array, origin: complex = 0) -> Array:
-    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
-    points: Array = columns + 1j * rows + origin
-    return points
-
-
-def grown(mask: Array, reach: float) -> Array:
-    side = 2 * max(1, round(reach)) + 1
-    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))).view(bool)
-
-
 def head_of(heads: Outlines, parts: Array, number: int) -> Head:
     reach = _REACH * math.sqrt(heads.boxes[number - 1, 2:].prod())
     window = heads.window(number, math.ceil(reach) + 1)
     ids, around = heads.ids[window], parts[window]
-    origin, mask = complex(window[1].start, window[0].start), ids == number
+    origin, mask = corner_of(window), ids == number
     shape, pixels, inside = shape_of(mask), points_of(mask, origin), around[mask]
     centre = complex(pixels.mean())
     neck = points_of(grown(mask, reach) & (around == MIDPIECE), origin)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from appliance.assays.findings import Summary, Value
+from appliance.assays.findings import Summary
 from appliance.assays.sperm.criteria import (
     AMORPHOUS,
     MIDPIECE_CRITERIA,
@@ -81,8 +81,8 @@ def pool(fields: Sequence[Summary], settings: SpermSettings) -> Summary:
     """All cells of all fields. A field whose finds could not be classed brings none to the goal."""
     used = [field for field in fields if field.get(f"{TAPERED}_judged")] or fields
     counts = Counter({key: sum(int(field.get(key) or 0) for field in used) for key in _TALLIES})
-    label: Value = fields[0].get("label") if len(fields) == 1 else None
-    return summarise(counts, settings) | {"label": label} | ({} if fields else {"count": None})
+    label = {"label": fields[0].get("label")} if len(fields) == 1 else {}
+    return summarise(counts, settings) | label | ({} if fields else {"count": None})
 
 
 def _share(key: str, values: tuple[float, float, float] | None) -> Summary:

@@ -9,6 +9,7 @@ import numpy as np
 from appliance.assays.sperm.close_up import absorbance
 from appliance.assays.sperm.neck import Neck
 from appliance.assays.sperm.parts import MIDPIECE, TAIL
+from appliance.assays.sperm.points import corner_of, values_at, window_around
 from appliance.imaging.frame import Array
 
 # Lengths are in the field's typical head lengths. A whole tail is about ten.
@@ -57,13 +58,6 @@ def follow_tails(pixels: Array, parts: Array, necks: Sequence[Neck], unit: float
     return tails
 
 
-def _at(plane: Array, points: Array) -> Array:
-    """Beyond the picture, its edge repeats."""
-    places = (points.imag + 0.5).astype(np.intp), (points.real + 0.5).astype(np.intp)
-    values: Array = plane.ravel()[np.ravel_multi_index(places, plane.shape, mode="clip")]
-    return values
-
-
 def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
     steps, (height, width) = round(_LONGEST / _STEP) + 1, ridges.shape
     paths = np.zeros((len(necks), steps + 1), complex)
@@ -71,15 +65,15 @@ def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
     ends = np.zeros(len(necks), int)
     moving, here, stride = np.arange(len(necks)), paths[:, 0], np.array([neck.heading for neck in necks]) * unit
     for step in range(1, steps + 1):
-        support = _at(ridges, here[:, None, None] + stride[:, None, None] * _RAYS).sum(axis=2) * _STIFFNESS
+        support = values_at(ridges, here[:, None, None] + stride[:, None, None] * _RAYS).sum(axis=2) * _STIFFNESS
         turn = _TURNS[support.argmax(axis=1)]
         if (in_gap := support.max(axis=1) < _ON_TAIL * _RAYS.shape[1]).any():
-            ahead = _at(ridges, here[in_gap, None, None] + stride[in_gap, None, None] * _GAP_RAYS).sum(axis=2)
+            ahead = values_at(ridges, here[in_gap, None, None] + stride[in_gap, None, None] * _GAP_RAYS).sum(axis=2)
             turn[in_gap] = _TURNS[7 + ((ahead + 1) * _STIFFNESS[7:16]).argmax(axis=1)]
         stride = stride * turn
         paths[moving, step] = here = here + stride * _STEP
         inside = (here.real >= 0) & (here.real < width) & (here.imag >= 0) & (here.imag < height)
-        ends[moving[inside & (_at(ridges, here) >= _ON_TAIL)]] = step
+        ends[moving[inside & (values_at(ridges, here) >= _ON_TAIL)]] = step
         going = inside & (step - ends[moving] <= _LONGEST_GAP)
         moving, here, stride = moving[going], here[going], stride[going]
         if not len(moving):
@@ -93,8 +87,10 @@ def _ends_freely(path: Array, parts: Array, unit: float) -> bool:
     if min(tip.real, tip.imag, width - tip.real, height - tip.imag) < _EDGE * unit:
         return False
     heading = (tip - path[-3]) / abs(tip - path[-3])
-    last_stretch = _at(parts, path[max(len(path) - 4, round(2.5 / _STEP)) :])
-    return not _at(parts, tip + heading * unit * _AROUND_TIP).any() and bool(np.isin(last_stretch, (0, TAIL)).all())
+    last_stretch = values_at(parts, path[max(len(path) - 4, round(2.5 / _STEP)) :])
+    return not values_at(parts, tip + heading * unit * _AROUND_TIP).any() and bool(
+        np.isin(last_stretch, (0, TAIL)).all()
+    )
 
 
 def _is_shared(path: Array, others: Sequence[Array], unit: float) -> bool:
@@ -104,16 +100,15 @@ def _is_shared(path: Array, others: Sequence[Array], unit: float) -> bool:
 
 def _stain_stops(path: Array, pixels: Array, unit: float) -> bool:
     """Whether the picture itself shows the tail plainly up to the tip, and no trace of it beyond."""
-    tip, reach = path[-1], round(2 * unit)
-    left, top = max(0, round(tip.real) - reach), max(0, round(tip.imag) - reach)
-    absorbed = absorbance(pixels[top : round(tip.imag) + reach, left : round(tip.real) + reach])
-    absorbed, corner = cv2.blur(absorbed, (3, 3)), complex(left, top)
+    tip = path[-1]
+    window = window_around(tip, round(2 * unit))
+    absorbed, corner = cv2.blur(absorbance(pixels[window]), (3, 3)), corner_of(window)
     heading = (tip - path[-3]) / abs(tip - path[-3])
 
     def ridge(points: Array, direction: Array | complex) -> Array:
         aside = 0.25j * unit * direction
-        flanks = _at(absorbed, points - corner + aside) + _at(absorbed, points - corner - aside)
-        height: Array = (_at(absorbed, points - corner) - flanks / 2).mean(axis=-1)
+        flanks = values_at(absorbed, points - corner + aside) + values_at(absorbed, points - corner - aside)
+        height: Array = (values_at(absorbed, points - corner) - flanks / 2).mean(axis=-1)
         return height
 
     directions = heading * np.exp(1j * np.radians(np.linspace(-90, 90, 37)))[:, None]

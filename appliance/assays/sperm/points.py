@@ -1,0 +1,34 @@
+"""Between masks and points. A point is complex, x + iy, so that turning it is a product; pixel 0 is at 0."""
+
+import cv2
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.outlines import Window
+
+
+def corner_of(window: Window) -> complex:
+    return complex(window[1].start, window[0].start)
+
+
+def window_around(point: complex, reach: int) -> Window:
+    x, y = round(point.real), round(point.imag)
+    return slice(max(0, y - reach), y + reach + 1), slice(max(0, x - reach), x + reach + 1)
+
+
+def points_of(mask: Array, corner: complex = 0) -> Array:
+    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
+    points: Array = columns + 1j * rows + corner
+    return points
+
+
+def values_at(plane: Array, points: Array) -> Array:
+    """Beyond the picture, its edge repeats."""
+    places = (points.imag + 0.5).astype(np.intp), (points.real + 0.5).astype(np.intp)
+    values: Array = plane.ravel()[np.ravel_multi_index(places, plane.shape, mode="clip")]
+    return values
+
+
+def grown(mask: Array, reach: float) -> Array:
+    side = 2 * max(1, round(reach)) + 1
+    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))).view(bool)

@@ -1,0 +1,1 @@
+"""The recipe of sperm-heads, which gives a head its shape class."""
