@@ -14,7 +14,7 @@ _HALF = 127
 
 @dataclass(frozen=True)
 class Blobs:
-    """Objects in the maps' pixels. `at` indexes the flattened maps, and `owners` numbers those pixels' objects from 0."""
+    """Objects in the maps. `at` indexes the flattened maps, and `owners` numbers those pixels' objects from 0."""
 
     maps: Array
     at: Array

@@ -14,7 +14,7 @@ from appliance.vision.maps import Prepare, predict
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 
-_GLANCE = 384  # the side of the first look, and of the windows of later ones
+_GLANCE = 320  # the side of the first look, and of the windows of later ones
 _CROP_GLANCES = (48, 112)  # a cut-out cell fills much of its picture, or little
 _LADDER = 2.5  # between the zooms of the search; the networks tell sizes over a range of about 10
 _CLOSE_ENOUGH = log(1.2)
@@ -33,13 +33,13 @@ class _Look:
     @property
     def votes(self) -> Array:
         """How much each blob says of the scale."""
-        votes: Array = np.maximum(self.blobs.scores - _SURE, 0) * np.sqrt(self.blobs.areas)
+        votes: Array = np.maximum(self.blobs.scores - _SURE, 0) ** 2 * np.sqrt(self.blobs.areas)
         return votes
 
     @property
     def evidence(self) -> float:
-        """Grows with the picture's area that is surely objects, so that a nucleus wins over its own speckles."""
-        return float((np.maximum(self.blobs.scores - _SURE, 0) * self.blobs.areas).sum()) / self.zoom**2
+        """The sure objects' diameters together: a nucleus wins over its speckles, and many nuclei over a clump."""
+        return float(self.votes.sum()) / self.zoom
 
     @property
     def size(self) -> float:
@@ -51,7 +51,8 @@ class _Look:
 class Outliner:
     """`preparer` is shown the whole picture at a zoom, and returns what turns parts of it into the network's input.
 
-    A cut-out cell is looked at `crop_size` working diameters large.
+    A cut-out cell is looked at `crop_size` working diameters large. A field is zoomed no more than it takes to
+    bring its objects within `sizes`.
     """
 
     network: Network
@@ -59,21 +60,27 @@ class Outliner:
     preparer: Callable[[Array], Prepare]
     lowest_score: float = 0.5
     crop_size: float = 1.0
+    sizes: tuple[float, float] = (1.0, 1.0)
 
-    def outline(self, pixels: Array, *, crop: bool) -> tuple[Outlines, Blobs]:
-        """The objects, and the same in the network's maps, which cover the picture at some other size."""
-        blobs = (self._crop(pixels) if crop else self._field(pixels)).blobs
+    def outline(self, pixels: Array, *, crop: bool, likely_px: float | None = None) -> tuple[Outlines, Blobs]:
+        """The objects, and the same in the network's maps, which cover the picture at some other size.
+
+        `likely_px` is a diameter to try first.
+        """
+        blobs = (self._crop(pixels) if crop else self._field(pixels, likely_px)).blobs
         smallest = (self.working_diameter / 10) ** 2
         found = blobs.only((blobs.scores >= self.lowest_score) & (blobs.areas >= smallest))
         outlines, kept = enlarged(found, pixels.shape[1], pixels.shape[0])
         return outlines, found.only(kept)
 
-    def _field(self, pixels: Array) -> _Look:
+    def _field(self, pixels: Array, likely_px: float | None) -> _Look:
         glance = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
-        look = self._look(pixels, glance)
-        coarser = self._look(pixels, glance / _LADDER)
-        if coarser.evidence > look.evidence and coarser.size > 0.45:
-            look = coarser
+        look = self._look(pixels, self.working_diameter / likely_px, window=True) if likely_px else None
+        if not (look and look.evidence):
+            look = self._look(pixels, glance)
+            coarser = self._look(pixels, glance / _LADDER)
+            if coarser.evidence > look.evidence and coarser.size > 0.45:
+                look = coarser
         zoom = glance
         while not look.evidence and zoom < 1:  # perhaps a few small objects in a large picture
             zoom = min(zoom * _LADDER, 1)
@@ -84,8 +91,10 @@ class Outliner:
         if not look.evidence:
             return look if look.whole else self._look(pixels, glance)
         for tolerance in (_CLOSE_ENOUGH, 2 * _CLOSE_ENOUGH):
-            if look.evidence and not (look.whole and abs(log(look.size)) < tolerance):
-                look = self._look(pixels, look.zoom / look.size)
+            if look.evidence:
+                zoom = float(np.clip(1, *np.multiply(self.sizes, look.zoom / look.size)))
+                if not look.whole or abs(log(min(zoom, _MOST_ZOOM) / look.zoom)) > tolerance:
+                    look = self._look(pixels, zoom)
         return look
 
     def _crop(self, pixels: Array) -> _Look:

@@ -2,10 +2,8 @@
 
 from functools import partial
 
-import numpy as np
-
 from appliance.imaging.frame import Array, Frame
-from appliance.vision.density import density_planes
+from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import COMMON_MAPS
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
@@ -14,13 +12,6 @@ from appliance.vision.outlining import Outliner
 WORKING_DIAMETER = 13
 CROP_SIZE = 2.2  # one cell can be afforded a closer look
 IS_LEUKOCYTE = COMMON_MAPS
-
-
-def white_of(pixels: Array) -> Array:
-    """The glass, or in a close crop the palest cytoplasm."""
-    step = max(1, min(pixels.shape[:2]) // 48)
-    white: Array = np.percentile(pixels[::step, ::step], 95, axis=(0, 1))
-    return white
 
 
 def find_nuclei(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:

@@ -1,5 +1,7 @@
 """Heads and parts of cells, by sperm-net."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,7 @@ from appliance.vision.outlines import Outlines
 from appliance.vision.outlining import Outliner
 
 WORKING_DIAMETER = 22  # of a head's area as a disc, in the network's pixels
+SMALLEST, LARGEST = 0.88, 1.25  # tails and vacuoles gain from more pixels, where the picture has them
 # The first two hold within a head, and the last within the flagellum.
 IS_ACROSOME, IS_VACUOLE, FLAGELLUM, IS_MIDPIECE = range(COMMON_MAPS, COMMON_MAPS + 4)
 WHITE = np.array(BACKGROUND)
@@ -24,9 +27,16 @@ def flattened(pixels: Array) -> Array:
     return Background(pixels, lit_field(pixels)).flatten(pixels)
 
 
+def faint_lifted(density: Array) -> Array:
+    """A tail has a fiftieth of a nucleus's density, and would be lost in a network of 256 levels."""
+    lifted: Array = np.arcsinh(5 * density) / 2
+    return lifted
+
+
 def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
     """The heads, and the mask of parts: 1 acrosome, 2 nucleus, 3 vacuole, 4 midpiece, 5 tail."""
-    outliner = Outliner(network, WORKING_DIAMETER, lambda _: lambda pixels: density_planes(pixels, WHITE))
+    prepare = partial(density_planes, white=WHITE, curve=faint_lifted)
+    outliner = Outliner(network, WORKING_DIAMETER, lambda _: prepare, sizes=(SMALLEST, LARGEST), crop_size=LARGEST)
     heads, blobs = outliner.outline(flattened(frame.eight_bit), crop=crop)
 
     def above(index: int, level: int = 127) -> Array:

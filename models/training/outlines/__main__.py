@@ -12,10 +12,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from appliance.vision.maps import CORE, SIZE
-from appliance.vision.network import MODELS, Network
+from appliance.vision.network import MODELS
 from models.training.loop import export, load_average, train
 from models.training.network import HalfUNet
 from models.training.outlines.crops import training_crop
+from models.training.outlines.teacher import Teacher
 from models.training.quantise import quantise
 
 _PIXELS_A_BATCH = 150_000
@@ -23,7 +24,7 @@ _PIXELS_A_BATCH = 150_000
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("assay", choices=["sperm", "nuclei", "hep2", "chromatin"])
+    parser.add_argument("assay", choices=["sperm", "nuclei", "hep2", "chromatin", "testis", "germ"])
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument("run", type=Path, help="where the checkpoint goes")
     parser.add_argument("--steps", type=int, required=True)
@@ -41,7 +42,7 @@ def main() -> None:
     torch.manual_seed(options.seed)
     module = import_module(f"{__package__}.{options.assay}")
     recipe = module.RECIPE
-    teacher = Network(options.start_from / "chances.onnx", options.threads) if options.self_train else None
+    teacher = Teacher(options.start_from / "chances.onnx", options.threads) if options.self_train else None
     sources = module.sources(options.data, teacher, np.random.default_rng(options.seed))
     shares = np.array([source.share for source in sources])
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from appliance.assays.chromatin.net import CROP_SIZE, IS_LEUKOCYTE, WORKING_DIAMETER, white_of
+from appliance.assays.chromatin.net import CROP_SIZE, IS_LEUKOCYTE, WORKING_DIAMETER
 from appliance.imaging.frame import Array
-from appliance.vision.density import density_planes
+from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines

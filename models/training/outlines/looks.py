@@ -10,7 +10,7 @@ _GREY = np.full((3, 3), 1 / 3)
 _QUARTER_TURN = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / np.sqrt(3)  # about the grey axis
 
 
-def restained(density: Array, rng: Generator, *, wild: float, offset: float) -> Array:
+def restained(density: Array, rng: Generator, *, wild: float, offset: float, noise: float = 0.07) -> Array:
     """`density` is (3, h, w). A share `wild` gets any hue; `offset` is how far the white may be off."""
     is_wild = rng.random() < wild
     hue = rng.uniform(-np.pi, np.pi) if is_wild else rng.normal(0, 0.25)
@@ -25,7 +25,7 @@ def restained(density: Array, rng: Generator, *, wild: float, offset: float) -> 
         planes += smooth_noise(rng, planes.shape[1:], 3) * np.float32(0.06)
     planes = np.stack([through_lens(plane, lens) for lens in [_lens(rng)] for plane in planes])
     if rng.random() < 0.35:
-        planes += rng.standard_normal((rng.choice([1, 3]), *planes.shape[1:]), np.float32) * rng.uniform(0, 0.07)
+        planes += rng.standard_normal((rng.choice([1, 3]), *planes.shape[1:]), np.float32) * rng.uniform(0, noise)
     return planes
 
 

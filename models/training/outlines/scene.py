@@ -15,7 +15,6 @@ from appliance.vision.outlines import Outlines
 
 FULL_WEIGHT = 50  # in `weights`
 LEVELS_A_FOLD = 32  # in `targets[..., SIZE]`, which holds the logarithm of a diameter in pixels
-_CORE_DEPTH = 0.35  # of an object's greatest depth
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,13 @@ class Scene:
         return replace(self, pixels=pixels, targets=targets, weights=weights, grain=2 * self.grain)
 
 
-def scene_of(pixels: Array, level: Array, ids: Array, maps: int, diameter: float | None = None) -> Scene:
-    """The common maps, from a mask. The network's own are left untaught. A scene without objects needs a `diameter`."""
+def scene_of(
+    pixels: Array, level: Array, ids: Array, maps: int, diameter: float | None = None, core_depth: float = 0.35
+) -> Scene:
+    """The common maps, from a mask. The network's own are left untaught.
+
+    A scene without objects needs a `diameter`. A core begins at `core_depth` of its object's greatest depth.
+    """
     outlines = Outlines.of_mask(ids)
     diameters = 2 * np.sqrt(np.bincount(outlines.ids.ravel())[1:] / np.pi)
     whole = diameters[~outlines.at_edge]
@@ -55,12 +59,12 @@ def scene_of(pixels: Array, level: Array, ids: Array, maps: int, diameter: float
     emphasis = np.ones(ids.shape, np.float32)
     for (_, window, mask), own, cut in zip(outlines.each(3), diameters, outlines.at_edge, strict=True):
         depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-        targets[*window, CORE][depth > _CORE_DEPTH * depth.max()] = 255
+        targets[*window, CORE][depth > core_depth * depth.max()] = 255
         if not cut and own > diameter / 3:
             targets[*window, SIZE][grown(mask, 1)] = round(LEVELS_A_FOLD * np.log(own))
             weights[*window, SIZE][mask] = FULL_WEIGHT
         emphasis[window][mask] = np.clip(diameter / own, 1, 2.5)
-    reach = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(diameter / 7) + 1,) * 2)
+    reach = np.ones((2 * round(diameter * core_depth / 3) + 1,) * 2, np.uint8)
     numbers = outlines.ids.astype(np.float32)
     between = cv2.dilate(numbers, reach) > cv2.erode(np.where(ids > 0, numbers, np.inf), reach)
     weights[..., INSIDE] = FULL_WEIGHT * emphasis
@@ -80,7 +84,7 @@ def grown(mask: Array, radius: float) -> Array:
 
 @dataclass(frozen=True)
 class Example:
-    """A `train` image of a data set."""
+    """An image of a data set."""
 
     folder: Path
     row: Row
@@ -92,6 +96,6 @@ class Example:
         return cv2.imread(self.folder / kind / Path(self.row.text("image")).with_suffix(".png"), cv2.IMREAD_UNCHANGED)
 
 
-def examples(data: Path, name: str) -> list[Example]:
+def examples(data: Path, name: str, split: str = "train") -> list[Example]:
     rows = read_rows(data / name / "index.csv", ["image"])
-    return [Example(data / name, row) for row in rows if row.text("split") == "train"]
+    return [Example(data / name, row) for row in rows if row.text("split") == split]

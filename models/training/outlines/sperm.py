@@ -1,7 +1,6 @@
 """What sperm-net learns from."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import cv2
@@ -10,67 +9,117 @@ from numpy.random import Generator
 
 from appliance.assays.sperm import net
 from appliance.assays.sperm.net import FLAGELLUM, IS_ACROSOME, IS_MIDPIECE, IS_VACUOLE, WHITE, flattened
-from appliance.imaging.frame import Array
+from appliance.imaging.frame import Array, Frame
 from appliance.vision.density import density_planes
 from appliance.vision.flatten import BACKGROUND
+from appliance.vision.maps import INSIDE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.looks import restained
-from models.training.outlines.scene import Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.teacher import leave_doubts_untaught, leave_ground_untaught
 
 RECIPE = Recipe(
     inputs=3,
     maps=IS_MIDPIECE + 1,
     working_diameter=net.WORKING_DIAMETER,
-    side=96,
-    spread=0.16,
-    terms=(14, 5, 4, 5, 5, 6, 3),
+    side=112,
+    spread=0.14,
+    terms=(14, 4, 3, 6, 5, 8, 8),
     read=density_planes,
-    vary=partial(restained, wild=0.45, offset=0.03),
+    vary=lambda density, rng: net.faint_lifted(restained(density, rng, wild=0.35, offset=0.02, noise=0.04)),
 )
 _OTHER_THINGS = ("hemocytometer-livedead-tiles", "chromatin-liquid-fields", "testis-mink-epithelium")
 
 
 def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]:
-    non_sperm = [each for each in examples(data, "sperm-smids") if each.row.text("label") == "non_sperm"]
+    phone_crops = examples(data, "sperm-smids")
     others = [each for name in _OTHER_THINGS for each in rng.permutation(examples(data, name))[:12]]
-    return [
-        Source([_parsed(each) for each in examples(data, "sperm-parsing")], 0.6, paired=0.2, on_spots=0.92),
-        Source([_heads_only(each) for each in examples(data, "sperm-scian-seg")], 0.3, paired=0.1, on_spots=0.92),
-        Source([_debris(each) for each in non_sperm], 0.05, on_spots=1),
-        Source([_empty(flattened(each.pixels()), rng.uniform(12, 40)) for each in others], 0.04),
+    parsed = [_parsed(each, teacher) for each in examples(data, "sperm-parsing")]
+    outlined = [_heads_only(each, teacher) for each in examples(data, "sperm-scian-seg")]
+    labelled = [
+        Source(parsed, 0.5, size=net.LARGEST, paired=0.1, on_spots=0.92),
+        Source(parsed, 0.08, paired=0.5, on_spots=0.92),
+        Source(outlined, 0.22, size=net.SMALLEST, paired=0.1, on_spots=0.92),
+        Source([_debris(each) for each in phone_crops if each.row.text("label") == "non_sperm"], 0.04, on_spots=1),
+        Source([_empty(flattened(each.pixels()), rng.uniform(12, 40)) for each in others], 0.03),
+    ]
+    if teacher is None:
+        return labelled
+    cells = [each for each in phone_crops if each.row.text("label") != "non_sperm"][::2]
+    return labelled + [
+        Source([scene for each in found if (scene := _model_labelled(each, teacher, crop))], share, net.LARGEST)
+        for found, share, crop in (
+            (examples(data, "sperm-hushem"), 0.06, True),
+            (cells, 0.04, True),
+            (examples(data, "sperm-unlabelled"), 0.02, False),
+        )
     ]
 
 
-def _parsed(example: Example) -> Scene:
+def _parsed(example: Example, teacher: Network | None) -> Scene:
     parts, flat = example.mask("parts"), flattened(example.pixels())
     head, flagellum = (parts >= 1) & (parts <= 3), parts >= 4
     scene = scene_of(flat, WHITE, example.mask("masks") * head, RECIPE.maps)
-    _teach_split(scene, IS_ACROSOME, parts == 1, parts == 2)
-    teach(scene, IS_VACUOLE, parts == 3, head)
-    teach(scene, FLAGELLUM, flagellum, True)
-    _teach_split(scene, IS_MIDPIECE, parts == 4, parts == 5)
+    _teach_parts(scene, parts)
+    teach(scene, IS_VACUOLE, parts == 3, head * (1 + (parts == 3)))
+    if teacher:  # tails whose head is out of view have no outline
+        stray = (net.find_cells(Frame(flat), teacher, crop=False)[1] >= 4) & ~grown(parts > 0, 6)
+        scene.weights[grown(stray, 6) & ~grown(parts > 0, 3), FLAGELLUM] = 0
     # Heads that the edge cuts are outlined only sometimes.
     rim = np.pad(np.zeros(np.subtract(head.shape, 30), bool), 15, constant_values=True)
     scene.weights[grown(_stained(flat, 0.8, 7) & rim & ~grown(head | flagellum, 4), 14) & ~head] = 0
-    along_tails = np.argwhere(flagellum)[:, ::-1]
-    extra = along_tails[np.linspace(0, len(along_tails) - 1, min(len(scene.spots) // 2, len(along_tails)), dtype=int)]
-    return replace(scene, spots=np.r_[scene.spots, extra, _blobs(_stained(flat, 0.8, 5) & ~grown(head, 6))[:2]])
+    debris = _blobs(_stained(flat, 0.8, 5) & ~grown(head, 6))[:2]
+    count = len(scene.spots)
+    return replace(scene, spots=np.r_[scene.spots, _some(parts == 4, count), _some(parts == 5, count), debris])
 
 
-def _heads_only(example: Example) -> Scene:
+def _heads_only(example: Example, teacher: Network | None) -> Scene:
     ids, flat = example.mask("masks"), flattened(example.pixels())
     scene = scene_of(flat, WHITE, ids, RECIPE.maps)
+    stained = _stained(flat, 0.68, 4) & ~grown(ids > 0, 2)
+    teach(scene, FLAGELLUM, np.False_, (ids > 0) | ~grown(flat[..., 1] < 0.96 * BACKGROUND, 3), weight=0.3)
+    if teacher:
+        seen = net.find_cells(Frame(flat), teacher, crop=False)[1] >= 4
+        scene.targets[seen & (ids == 0), FLAGELLUM], scene.weights[seen, FLAGELLUM] = 255, FULL_WEIGHT // 3
     if example.row.text("has_parts") == "1":
         acrosome, nucleus = example.mask("acrosome") > 0, example.mask("nucleus") > 0
-        _teach_split(scene, IS_ACROSOME, acrosome & ~nucleus, nucleus & ~acrosome, weight=1.5)
-    stained = _stained(flat, 0.68, 4) & ~grown(ids > 0, 2)
-    teach(scene, FLAGELLUM, np.False_, (ids > 0) | ~grown(flat[..., 1] < 0.95 * BACKGROUND, 2), weight=0.3)
+        _teach_split(scene, IS_ACROSOME, acrosome & ~nucleus, nucleus & ~acrosome, weight=2)
     # Many real heads have no outline. Haematoxylin makes them bluer than the debris, which takes only eosin.
     blue = cv2.blur(flat[..., 0].astype(np.float32) - flat[..., 2], (3, 3)) < 7
     _, pieces, facts, _ = cv2.connectedComponentsWithStats((stained & blue).view(np.uint8))
-    scene.weights[grown(np.isin(pieces, 1 + np.flatnonzero(facts[1:, cv2.CC_STAT_AREA] >= 40)), 9) & (ids == 0)] = 0
-    return replace(scene, spots=np.r_[scene.spots, scene.spots, _blobs(stained & ~grown(blue & stained, 3))])
+    areas, sides = facts[:, cv2.CC_STAT_AREA], facts[:, 2:4]
+    speck = (areas < 70) & (sides.max(axis=1) < 11)
+    scene.weights[grown(((areas >= 40) & ~speck)[pieces] & (pieces > 0), 9) & (ids == 0)] = 0
+    return replace(scene, spots=np.r_[scene.spots, scene.spots, _blobs(stained & (scene.weights[..., INSIDE] > 0))])
+
+
+def _model_labelled(example: Example, teacher: Network, crop: bool) -> Scene | None:
+    """The teacher takes black heads for debris, so it is shown them paler."""
+    flat = flattened(example.pixels())
+    paling = min(1, np.log(0.38) / np.log(max(cv2.blur(flat[..., 1], (7, 7)).min(), 2) / BACKGROUND))
+    paler = (BACKGROUND * (flat / BACKGROUND) ** paling).clip(0, 255).round().astype(np.uint8)
+    heads, parts = net.find_cells(Frame(paler), teacher, crop=crop)
+    if not len(heads):
+        return None
+    scene = scene_of(flat, WHITE, heads.ids, RECIPE.maps)
+    _teach_parts(scene, parts, weight=0.3)
+    scene.weights[(parts == 0) & grown(flat[..., 1] < 0.9 * BACKGROUND, 1), FLAGELLUM] = 0
+    leave_doubts_untaught(scene, heads, score=0.85, solidity=0.88)
+    if crop:
+        leave_ground_untaught(scene, grown(_stained(flat, 0.7, 7) & ~grown(heads.ids > 0, 6), 8))
+    return scene
+
+
+def _teach_parts(scene: Scene, parts: Array, weight: float = 1) -> None:
+    _teach_split(scene, IS_ACROSOME, parts == 1, parts == 2, weight)
+    teach(scene, FLAGELLUM, parts >= 4, 1 + grown(parts == 4, 4), weight)
+    _teach_split(scene, IS_MIDPIECE, parts == 4, parts == 5, weight)
+
+
+def _some(mask: Array, count: int) -> Array:
+    places = np.argwhere(mask)[:, ::-1]
+    return places[np.linspace(0, len(places) - 1, min(count, len(places)), dtype=int)]
 
 
 def _debris(example: Example) -> Scene:

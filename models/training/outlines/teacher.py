@@ -1,0 +1,30 @@
+"""An earlier network as the labeller of images that have no outlines."""
+
+import numpy as np
+
+from appliance.imaging.frame import Array
+from appliance.vision.maps import INSIDE
+from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
+from appliance.vision.shape import shape_of
+from models.training.outlines.scene import Scene, grown
+
+
+class Teacher(Network):
+    """The mean of four mirrored looks, which is steadier than any one."""
+
+    def __call__(self, batch: Array) -> list[Array]:
+        look = super().__call__
+        mirrored = [np.flip(look(np.flip(batch, axes).copy())[0], axes) for axes in ((), (2,), (3,), (2, 3))]
+        return [np.mean(mirrored, axis=0)]
+
+
+def leave_doubts_untaught(scene: Scene, found: Outlines, *, score: float, solidity: float) -> None:
+    for number, window, mask in found.each(round(scene.diameter / 2)):
+        if found.scores[number - 1] < score or shape_of(mask).solidity < solidity:
+            scene.weights[window][grown(mask, scene.diameter / 4)] = 0
+
+
+def leave_ground_untaught(scene: Scene, where: Array) -> None:
+    """Where the teacher may have missed something."""
+    scene.weights[where & ~grown(scene.targets[..., INSIDE] > 0, scene.diameter / 5)] = 0
