@@ -34,6 +34,6 @@ def typical_half_width(mask: Array, least: float) -> float | None:
     inside = mask > 0
     radii = np.zeros(count, np.float32)
     depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
-    np.maximum.at(radii, pieces[inside], depth[inside])
+    np.maximum.at(radii, pieces[inside].astype(np.intp), depth[inside])
     radii = radii[radii >= least]
     return float(np.quantile(radii, 0.5, weights=radii, method="inverted_cdf")) if len(radii) else None

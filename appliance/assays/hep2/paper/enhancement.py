@@ -7,9 +7,10 @@ from skimage.morphology import reconstruction
 from appliance.imaging.frame import Array
 from appliance.vision.binary import disc
 
-_LEVELS = 4096
+_BINS_AN_OCTAVE = 64
+_MOST_IN_AN_OCTAVE = 0.4  # of the greys, for each doubling of the light
 _NOISE_FLOOR = 0.5  # noise levels
-_DIMMEST_LIT = 48  # the background's share of the greys; with none, a nucleus's texture outweighs its edge
+_DIMMEST_LIT = 24  # the background's share of the greys; with none, a nucleus's texture outweighs its edge
 
 
 def subtract_background(levels: Array, kernel: int) -> Array:
@@ -26,15 +27,13 @@ def normalise_rough(enhanced: Array, diameter: float) -> Array:
     square = np.ones((2 * round(diameter) + 1,) * 2, np.uint8)
     top_hat = cv2.morphologyEx(enhanced, cv2.MORPH_TOPHAT, square)
     marker, mask = cv2.dilate(top_hat, disc(diameter / 4)), cv2.erode(top_hat, disc(1))
-    return equalised(reconstruction(marker, mask, method="erosion"))
+    return equalised(reconstruction(marker, mask, method="erosion"))  # type: ignore[no-untyped-call]
 
 
 def equalised(image: Array) -> Array:
-    """Histogram equalisation, as uint8. What is within the noise stays black."""
-    above = np.maximum(image - _NOISE_FLOOR, 0)
-    bins = np.ceil(above * (_LEVELS / (above.max() or 1))).astype(np.intp)
-    counts = np.bincount(bins.ravel())
-    counts[0] = 0
-    greys = _DIMMEST_LIT + (255 - _DIMMEST_LIT) * counts.cumsum() / max(counts.sum(), 1)
-    greys[0] = 0
-    return np.asarray(greys.round().astype(np.uint8)[bins])
+    """Histogram equalisation, as uint8, limited so that it does not tear even nuclei apart. Noise stays black."""
+    bins = np.ceil(_BINS_AN_OCTAVE * np.log2(np.maximum(image / _NOISE_FLOOR, 1))).astype(np.intp)
+    counts = np.bincount(bins.ravel())[1:]
+    shares = np.minimum(counts / max(counts.sum(), 1), _MOST_IN_AN_OCTAVE / _BINS_AN_OCTAVE)
+    greys = 255 - (255 - _DIMMEST_LIT) * (shares.sum() - shares.cumsum())
+    return np.asarray(np.append(0, greys).round().astype(np.uint8)[bins])

@@ -12,7 +12,8 @@ _BIN = 8
 _GREYS = np.arange(0, 256, _BIN) + (_BIN - 1) / 2
 _START = np.array([0.1, 0.5, 0.9])  # of a window's range
 _STEPS_IN_A_WINDOW = 3
-_LEAST_THRESHOLD = 0.7  # of the whole field's: a window without a cell has three clusters too
+_LEAST_THRESHOLD = 0.5  # of the whole field's: a window without a cell has three clusters too
+_MOST_THRESHOLD = 0.75  # of the high centre: an even nucleus can take the medium cluster as well
 
 
 def foreground(normalised: Array, window: int, *, smooth: bool) -> Array:
@@ -42,8 +43,8 @@ def thresholds(counts: Array, *, smooth: bool) -> Array:
     varied = high > low
     centres[varied] = fuzzy_centres(_GREYS, counts[varied], centres[varied], tolerance=1)
     if smooth:
-        return np.asarray(centres[:, 1:].mean(axis=1))
-    medium = memberships(_GREYS, centres)[:, 1] * (_GREYS >= low[:, None]) * (_GREYS <= high[:, None])
+        return np.asarray(np.minimum(centres[:, 1:].mean(axis=1), _MOST_THRESHOLD * centres[:, 2]))
+    medium = memberships(_GREYS, centres)[:, 1] * (_GREYS.clip(low[:, None], high[:, None]) == _GREYS)
     return np.asarray(medium @ _GREYS / medium.sum(axis=1))
 
 

@@ -12,7 +12,7 @@ from appliance.imaging.frame import Array
 _DRAWS_A_DIAMETER = 60  # triples drawn for each cell diameter of outline
 _MOST_DRAWS = 1500
 _TANGENT_REACH = 3  # outline pixels to either side
-_SEMI_AXES = (0.2, 0.9)  # cell diameters
+_SEMI_AXES = (0.2, 1.2)  # cell diameters
 _SAME = 0.12  # cell diameters: ellipses this alike share their votes
 _LEAST_VOTES = 3
 _ON_OUTLINE = 1.5  # pixels

@@ -11,7 +11,7 @@ from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
 
 _SURELY_A_CLUMP = 0.95  # an ellipticity; where all regions are clumps, their mean says nothing
-_CORE = 0.6  # of an ellipse's radius
+_CORE = 0.8  # of an ellipse's radius
 
 
 def ellipticity(region: Array) -> float:
@@ -43,5 +43,7 @@ def external_markers(internal: Array, foreground: Array, diameter: float) -> Arr
     )
     zones = internal[internal > 0][nearest - 1].astype(np.float32)
     edges = zones != cv2.erode(zones, np.ones((3, 3), np.uint8))
-    external: Array = (edges | (distance > diameter / 2)) & (foreground == 0)
+    frame = np.ones_like(edges)  # a lone cell's zone has no other edge
+    frame[1:-1, 1:-1] = False
+    external: Array = (edges | (frame & (distance > diameter / 8)) | (distance > diameter / 2)) & (foreground == 0)
     return external

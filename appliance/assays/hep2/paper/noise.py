@@ -6,6 +6,8 @@ import numpy as np
 from appliance.imaging.frame import Array
 
 _MOST_SAMPLES = 100_000
+_COARSEST_ROUNDING = 1 / 32  # of the full scale; larger steps are edges
+_FINEST_NOISE = 1e-5  # of the range, which float32 can still resolve
 _LEAST_DETAIL = 0.8  # noise levels; blurring leaves a tenth of the noise itself
 
 
@@ -15,13 +17,15 @@ def in_noise_levels(plane: Array) -> Array:
     if not finite.any():
         return np.zeros(plane.shape, np.float32)
     values = np.where(finite, plane.astype(np.float64) - float(plane[finite].min()), 0)
-    values = (values / (values.max() or 1)).astype(np.float32)
     rows = values[:: max(1, values.size // _MOST_SAMPLES)]
     steps = np.abs(rows[:, 2:] - rows[:, :-2])  # two apart: a colour camera's neighbours share their noise
     if not steps.any():
-        return values * 0
+        return np.zeros(plane.shape, np.float32)
     usual = np.minimum(steps, np.quantile(steps, 0.75)).mean()  # capped, as edges are no noise
-    levels: Array = values / np.float32(max(usual, steps[steps > 0].min() / 2, 1e-5))
+    # Rounding and JPEG leave most steps at nothing, and the noise in the rest.
+    full_scale = 256 if plane.dtype.itemsize == 1 else 4096 if plane[finite].max() > 1 else 1
+    rounding = min(np.median(steps[steps > 0]), _COARSEST_ROUNDING * full_scale)
+    levels: Array = (values / max(usual, rounding, _FINEST_NOISE * values.max())).astype(np.float32)
     return levels
 
 
@@ -32,3 +36,9 @@ def detail(levels: Array) -> Array:
     padded = np.pad(fine, 16, mode="reflect", reflect_type="odd")
     rising: Array = fine - cv2.GaussianBlur(padded, (33, 33), 6)[16:-16, 16:-16] > _LEAST_DETAIL
     return rising
+
+
+def with_detail(ids: Array, detail: Array) -> Array:
+    """The numbered regions that hold some detail."""
+    kept: Array = ids * (np.bincount(ids[detail], minlength=ids.max() + 1) > 0)[ids]
+    return kept

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from appliance.assays.hep2.paper.enhancement import subtract_background
+from appliance.assays.hep2.paper.noise import with_detail
 from appliance.imaging.frame import Array
 from appliance.vision.binary import fill_holes, typical_half_width
 
@@ -28,10 +29,8 @@ class Parameters:
         lit = enhanced[enhanced > 1]
         if not len(lit):
             return None
-        count, regions = cv2.connectedComponents(otsu_foreground(enhanced, np.median(lit)))
-        real = np.bincount(regions[detail], minlength=count) > 0
-        real[0] = False
-        half_width = typical_half_width(fill_holes(real[regions].astype(np.uint8)), _LEAST_HALF_WIDTH)
+        regions = with_detail(cv2.connectedComponents(otsu_foreground(enhanced, np.median(lit)))[1], detail)
+        half_width = typical_half_width(fill_holes((regions > 0).astype(np.uint8)), _LEAST_HALF_WIDTH)
         return cls(_DIAMETER_IN_HALF_WIDTHS * half_width) if half_width else None
 
     @property
@@ -45,8 +44,8 @@ class Parameters:
 
     @property
     def least_smooth_area(self) -> float:
-        """T. The paper averages over as many rough fields as smooth ones, and their regions are specks."""
-        return self.area / 2
+        """T. The paper's average is well below a cell's area, as it takes in the many specks of rough fields."""
+        return self.area / 4
 
     @property
     def window(self) -> int:

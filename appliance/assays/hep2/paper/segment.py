@@ -7,7 +7,7 @@ from skimage.segmentation import watershed
 from appliance.assays.hep2.paper.enhancement import normalise_rough, normalise_smooth, subtract_background
 from appliance.assays.hep2.paper.foreground import foreground
 from appliance.assays.hep2.paper.markers import external_markers, internal_markers
-from appliance.assays.hep2.paper.noise import detail, in_noise_levels
+from appliance.assays.hep2.paper.noise import detail, in_noise_levels, with_detail
 from appliance.assays.hep2.paper.parameters import Parameters, is_smooth
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
@@ -38,8 +38,7 @@ def find_nuclei(plane: Array) -> Outlines:
     if not internal.any():
         return nothing
     markers = np.where(external_markers(internal, regions, parameters.diameter), 1, internal + (internal > 0))
-    ids = _flooded(normalised, markers, plane.shape) - 1
-    return Outlines.of_mask(ids * (np.bincount(ids[real], minlength=ids.max() + 1) > 0)[ids])
+    return Outlines.of_mask(with_detail(_flooded(normalised, markers, plane.shape) - 1, real))
 
 
 def _flooded(normalised: Array, markers: Array, shape: tuple[int, ...]) -> Array:
@@ -48,4 +47,5 @@ def _flooded(normalised: Array, markers: Array, shape: tuple[int, ...]) -> Array
     gradient = cv2.resize(cv2.magnitude(*np.gradient(blurred)), shape[::-1], interpolation=cv2.INTER_CUBIC)
     markers = cv2.resize(markers.astype(np.int32), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     open_to_flood = cv2.dilate((markers == 0).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0  # much the quicker
-    return np.where(markers > 0, markers, watershed(gradient, markers, mask=open_to_flood))
+    flooded = watershed(gradient, markers, mask=open_to_flood)  # type: ignore[no-untyped-call]
+    return np.where(markers > 0, markers, flooded)

@@ -24,7 +24,8 @@ def segment_head(rgb: Array, candidate: Array, sizes: Sizes) -> Array:
 
 def with_rim(head: Array, stain: Array, sizes: Sizes) -> Array:
     """Not in the paper: gives back the stained rim that erasing the tails took."""
-    return fill_holes(biggest_piece(head | cv2.dilate(head, disc(sizes.radius)) & (stain > _PALEST_RIM)))
+    rim = cv2.dilate(head, disc(sizes.radius)) * (stain > _PALEST_RIM)
+    return fill_holes(biggest_piece(np.maximum(head, rim)))
 
 
 def darkest_part(rgb: Array, candidate: Array) -> Array:

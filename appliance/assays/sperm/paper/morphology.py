@@ -21,11 +21,11 @@ def erase_at_border(mask: Array) -> Array:
     count, pieces = cv2.connectedComponents(mask)
     kept = np.ones(count, np.uint8)
     kept[np.concatenate([[0], pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]])] = 0
-    return kept[pieces]
+    return kept.take(pieces.astype(np.intp))
 
 
 def erase_by_size(mask: Array, least: float, most: float) -> Array:
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask)
     areas = stats[:, cv2.CC_STAT_AREA]
-    kept: Array = mask & ((least <= areas) & (areas <= most))[pieces]
+    kept: Array = mask & ((least <= areas) & (areas <= most))[pieces.astype(np.intp)]
     return kept
