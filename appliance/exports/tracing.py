@@ -12,7 +12,7 @@ from appliance.imaging.frame import Array
 
 Polygon = list[Array]  # the outer ring and then the holes, each (n, 2) whole x and y
 
-_STAIR_PX = 1.0  # the deepest that the steps of a straight edge can be
+_BEVEL_PX, _TOLERANCE_PX = 1.5, 0.4
 
 
 def trace(mask: Array, origin: tuple[int, int] = (0, 0)) -> list[Polygon]:
@@ -51,11 +51,18 @@ def trace_parts(findings: Findings, parts: Sequence[Label]) -> Iterator[tuple[La
 
 def drawn_rings(findings: Findings, found: FoundObject) -> list[Array]:
     """Its outlines without the pixels' steps, for showing."""
-    rings = (ring for polygon in trace_object(findings, found) for ring in polygon)
-    return [cv2.approxPolyDP(ring, _STAIR_PX, closed=True)[:, 0] if len(ring) > 8 else ring for ring in rings]
+    return [_smoothed(ring) for polygon in trace_object(findings, found) for ring in polygon]
 
 
-def outlines_json(findings: Findings | None) -> dict[int, list[list[int]]]:
+def _smoothed(ring: Array) -> Array:
+    """Cuts every corner off, which turns a staircase into the slope that it stands for."""
+    following = np.concatenate([ring[1:], ring[:1]])
+    inset = ((following - ring) / 2).clip(-_BEVEL_PX, _BEVEL_PX)
+    bevelled = np.concatenate([ring + inset, following - inset], axis=1, dtype=np.float32).reshape(-1, 2)
+    return cv2.approxPolyDP(bevelled, _TOLERANCE_PX, closed=True)[:, 0]
+
+
+def outlines_json(findings: Findings | None) -> dict[int, list[list[float]]]:
     """By id, for the objects that have pixels. A ring is x, y, x, y and so on."""
     if findings is None or findings.id_mask is None:
         return {}

@@ -108,7 +108,7 @@ def test_the_object_table_has_every_measure_and_keeps_them_apart_from_the_box(ri
 def test_the_api_gives_outlines_tints_and_galleries_as_reviewed(rig):
     outlines = rig.get("/results/1/outlines")["outlines"]
     assert list(outlines) == ["2", "3", "4", "6"]
-    assert cv2.contourArea(np.array(outlines["3"][0], np.int32).reshape(-1, 2)) == AREA
+    assert cv2.contourArea(np.array(outlines["3"][0], np.float32).reshape(-1, 2)) == pytest.approx(AREA, rel=0.02)
 
     def tinted(**layers):
         return np.count_nonzero(np.asarray(Image.open(fetch(rig, "/results/1/tint", **layers)).convert("RGBA"))[..., 3])

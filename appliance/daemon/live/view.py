@@ -38,7 +38,7 @@ class LiveFrame:
         return as_jpeg(brightened(self.frame), SIDE_PX)
 
     @cached_property
-    def outlines(self) -> dict[int, list[list[int]]]:
+    def outlines(self) -> dict[int, list[list[float]]]:
         return outlines_json(self.result.findings)
 
 

@@ -21,7 +21,7 @@ from appliance.web.api.common import PathId, Responses, TheStation
 JPEG: Responses = {200: {"content": {"image/jpeg": {}}}}
 PNG: Responses = {200: {"content": {"image/png": {}}}}
 Outlines = Annotated[
-    dict[int, list[list[int]]],
+    dict[int, list[list[float]]],
     Field(description="By id, the rings of each object that has pixels of its own. A ring is x, y, x, y and so on."),
 ]
 Brighten = Annotated[bool, Query(description="Make a dim field visible, by one factor for all of it.")]
