@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from appliance.assays.findings import FieldReport, Findings, Summary
 from appliance.assays.presentation import Controls, Distribution, Gallery, Goal, Levels, Reference, Study, TwoSlides
+from appliance.assays.teaching import Staging, Taught
 from appliance.errors import UsageError
 from appliance.imaging.frame import Frame, PixelSize
 from appliance.vision.network import Network
@@ -70,6 +71,7 @@ class Method(Generic[SettingsT]):
     description: str
     models: tuple[str, ...]
     find: Callable[[Frame, SettingsT, Sequence[Network]], Findings]
+    taught: Taught | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ class Assay(Generic[SettingsT]):
     study: Study[SettingsT] | None = None
     reference: Reference | None = None
     controls: Controls | None = None
+    staging: Staging | None = None  # see teaching.py
 
     @property
     def default_method(self) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.assays.declaration import Assay, AssaySettings
+from appliance.assays.findings import Findings
 from appliance.assays.registry import load_assay
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.files import printable
@@ -43,6 +44,13 @@ class Analyser:
         declared = self.assay.method(self.method)
         self._find = declared.find
         self._networks = {name: shipped_network(name) for name in declared.models}
+        self._taught = declared.taught
+        self.model_sha256 = {name: network.sha256 for name, network in self._networks.items()}
+        self.model_sha256 |= {self._taught.key: self._taught.sha256} if self._taught else {}
+
+    def finish(self, findings: Findings) -> Findings:
+        """A taught method's last step, which follows `find` or whatever stands in for it."""
+        return self._taught.apply(findings) if self._taught else findings
 
     def analyse(self, frame: Frame, name: str) -> Result:
         """A frame that came from no file, and so has no hash."""
@@ -62,7 +70,7 @@ class Analyser:
             assay=self.assay.name,
             method=self.method,
             settings=self.settings.model_dump(mode="json"),
-            model_sha256={name: network.sha256 for name, network in self._networks.items()},
+            model_sha256=dict(self.model_sha256),
             image_sha256=page.sha256,
             page=page.number,
             pages=page.of,
@@ -72,7 +80,7 @@ class Analyser:
         started = time.perf_counter()
         frame = replace(page.frame, pixel_size=self.pixel_size) if self.pixel_size else page.frame
         try:
-            findings = self._find(frame, self.settings, list(self._networks.values()))
+            findings = self.finish(self._find(frame, self.settings, list(self._networks.values())))
             report = self.assay.report(findings, self.settings, frame.pixel_size)
         except Exception as error:
             return _unanalysed(result, error)

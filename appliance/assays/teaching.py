@@ -1,0 +1,83 @@
+"""What an assay declares so that people can confirm its objects' stages, and teach a method that gives them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from appliance.assays.findings import Findings, FoundObject, Value
+
+# Measures. A machine stages an object only where `STAGEABLE` is true, and `NOT_STAGED_FOR` says why it did not.
+STAGE, SUGGESTED_STAGE, STAGEABLE, NOT_STAGED_FOR = "stage", "suggested_stage", "stageable", "not_staged_for"
+STAGED_BY = "staged_by"  # `PERSON`, or a taught model's key
+PERSON = "person"
+TAUGHT = "taught/"  # before a taught method's name, it makes its model's key among a result's hashes
+FEATURES = "features"  # in the findings' context: {"names": [...], "of": {"<id>": [floats]}}
+
+
+@dataclass(frozen=True)
+class Module:
+    """A classifier that chooses among `stages`: for every object, or for those given the coarser stage `within`.
+
+    With `selected`, it uses only that many features, and a lab may choose its kind.
+    """
+
+    title: str
+    stages: tuple[str, ...]
+    within: str | None = None
+    selected: int | None = None
+
+
+@dataclass(frozen=True)
+class Staging:
+    """`stages` gives each stage's label, in the order of the gallery's keys. `unstaged` is the label for none.
+
+    The default method leaves each object's `FEATURES`. `modules` run in order. `evidence` names the measures that
+    are shown beside an object. `read` gives the stage that a data set's text means, or None where that is none or
+    too vague, and raises `ValueError` for nonsense. `thing` and `specimen` are nouns whose plurals end in s.
+    """
+
+    stages: Mapping[str, str]
+    unstaged: str
+    modules: tuple[Module, ...]
+    evidence: tuple[str, ...]
+    read: Callable[[str], str | None]
+    thing: str
+    specimen: str
+
+    def label_of(self, stage: str | None) -> str:
+        return self.unstaged if stage is None else self.stages[stage]
+
+    def class_in(self, module: Module, stage: str | None) -> str | None:
+        """The stage itself or the coarser one that holds it, if the module has either."""
+        while stage is not None and stage not in module.stages:
+            stage = next((each.within for each in self.modules if stage in each.stages), None)
+        return stage
+
+    def staged_by(self, found: FoundObject) -> str | None:
+        """None while nobody has decided. An object that a person added with a label has no measure to say so."""
+        return str(found.measures.get(STAGED_BY) or "") or (None if found.label == self.unstaged else PERSON)
+
+
+@dataclass(frozen=True)
+class Taught:
+    """The last step of a taught method. `apply` needs no pixels."""
+
+    key: str
+    sha256: str
+    apply: Callable[[Findings], Findings]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One with no `stage` may have a `cause`."""
+
+    label: str
+    stage: str | None
+    cause: str | None = None
+
+
+def with_verdict(found: FoundObject, verdict: Verdict, by: str) -> FoundObject:
+    """A machine that gives no stage leaves the object open to the next."""
+    measures: dict[str, Value] = {STAGE: verdict.stage, STAGED_BY: by if verdict.stage or by == PERSON else None}
+    if found.measures.get(STAGEABLE):
+        measures[NOT_STAGED_FOR] = verdict.cause
+    return replace(found, label=verdict.label, measures=found.measures | measures)
