@@ -61,6 +61,9 @@ def test_every_route_is_typed_and_in_the_manual(rig):
     manual = "\n".join(page.read_text() for page in Path(__file__).parents[2].glob("docs/*.md"))
     for path, methods in rig.api.get(f"{rig.url}openapi.json").json()["paths"].items():
         for method, route in methods.items():
-            assert f"{method.upper()} {re.sub(r'{[a-z]+_id}', 'ID', path).replace('{name}', 'NAME')}`" in manual
+            written = re.sub(r"{[a-z]+_id}", "ID", path).replace("{name}", "NAME").replace("{number}", "N")
+            assert f"{method.upper()} {written}`" in manual
             content = route["responses"]["200"]["content"]
-            assert {"image/jpeg", "*/*"} & content.keys() or "$ref" in str(content["application/json"]["schema"])
+            assert {"image/jpeg", "image/png", "*/*"} & content.keys() or "$ref" in str(
+                content["application/json"]["schema"]
+            )
