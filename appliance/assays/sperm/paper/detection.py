@@ -1,5 +1,7 @@
 """Algorithm 1: the regions that may hold a head."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -38,6 +40,7 @@ def staining(rgb: Array, *, crop: bool) -> Array | None:
 
 def candidates(cells: Array, sizes: Sizes) -> Array:
     """Step 6, and algorithm 2's steps 1 and 2: the cells without their tails, where they are of a head's size."""
-    without_tails = erase_tails(fill_holes(cells), sizes.radius)
+    vacuoles = erase_by_size(fill_holes(cells) - cells, 0, math.pi * sizes.radius**2)  # a coiled tail's loop is larger
+    without_tails = erase_tails(cells | vacuoles, sizes.radius)
     opened = cv2.morphologyEx(without_tails, cv2.MORPH_OPEN, disc(sizes.radius / 2))
     return erase_by_size(opened, *sizes.candidate_areas)

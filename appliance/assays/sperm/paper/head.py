@@ -17,9 +17,13 @@ _PALEST_RIM = 0.25  # of the way from the background to the cells
 
 def segment_head(rgb: Array, candidate: Array, sizes: Sizes) -> Array:
     """Steps 3 to 10. The mask is empty if the candidate holds no head."""
-    dark_part = erase_by_size(darkest_part(rgb, candidate), *sizes.dark_part_areas)
-    head = grow(biggest_piece(dark_part), growing_mask(pointing_direction(candidate)), within=candidate)
-    return erase_by_size(head, *sizes.head_areas)
+    dark_part = biggest_piece(erase_by_size(darkest_part(rgb, candidate), *sizes.dark_part_areas))
+    direction = pointing_direction(candidate)
+    for way in (direction, direction + math.pi):  # a round head's direction is a guess, so it gets a second try
+        head = erase_by_size(grow(dark_part, growing_mask(way), within=candidate), *sizes.head_areas)
+        if head.any():
+            break
+    return head
 
 
 def with_rim(head: Array, stain: Array, sizes: Sizes) -> Array:

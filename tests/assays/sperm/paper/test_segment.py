@@ -84,6 +84,13 @@ def test_most_residual_cytoplasm_is_left_off_the_head():
     assert (heads.ids[droplets] > 0).mean() < 0.5
 
 
+def test_a_vacuole_belongs_to_the_head_but_a_coiled_tail_does_not():
+    picture, drawn = smear([(60, 60, 0)])
+    cv2.circle(picture, (64, 60), 2, GROUND, cv2.FILLED)
+    cv2.circle(picture, (37, 60), 11, CYTOPLASM, 2)
+    assert dice(found_in(picture, 0.21)[0].ids > 0, drawn > 0) > 0.9
+
+
 def test_specks_and_round_cells_are_no_heads():
     picture, _ = smear()
     cv2.circle(picture, (150, 125), 20, NUCLEUS, cv2.FILLED)
