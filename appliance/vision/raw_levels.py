@@ -12,6 +12,7 @@ GREY, COLOURS = "grey", ("red", "green", "blue")
 _CLIPPED = 0.015  # of the full scale, below the top: compression roughens a clipped patch
 _SAMPLES = 128 * 128
 _BRIGHT_GROUND = 0.3  # of the full scale
+_SMALLEST_PHOTO = 400  # pixels: a smaller picture that is mostly bright may be of one nucleus
 _DARK_OBJECTS = 2.0  # how much farther a bright field reaches below its median than above
 
 
@@ -78,12 +79,11 @@ def refuse_bright_field(plane: Array) -> None:
     """Judged in the middle, as an eyepiece's field has a black surround."""
     height, width = plane.shape
     middle = plane[height // 6 : height - height // 6, width // 6 : width - width // 6]
-    darkest, low, median, high = np.quantile(overview(middle), [0.002, 0.1, 0.5, 0.998]).tolist()
-    if plane.dtype == np.uint8:
-        is_lit = low > _BRIGHT_GROUND * 255 and high - median < low
-        is_lit = is_lit and (median - darkest > (high - median) / _DARK_OBJECTS or high - median < low / 2)
-    else:  # an unknown offset hides how bright the ground is
-        is_lit = False
-    has_dark_objects = median - darkest > _DARK_OBJECTS * (high - median) and low - darkest > (median - darkest) / 3
-    if (is_lit or (has_dark_objects and median > 0.15 * full_scale(plane))) and has_structure(middle):
+    darkest, low, quartile, median, high = np.quantile(overview(middle), [0.002, 0.1, 0.25, 0.5, 0.998]).tolist()
+    scale = full_scale(plane)
+    # Only in 8 bits is the ground's level known: a deeper file may have any offset.
+    is_lit = scale == 255 and low > _BRIGHT_GROUND * scale and high < 2.8 * low
+    is_eyepiece = min(plane.shape) >= _SMALLEST_PHOTO and median - darkest > max(scale / 2, high - median)
+    has_dark_objects = median - darkest > _DARK_OBJECTS * (high - median) and quartile > (darkest + median) / 2
+    if (is_lit or is_eyepiece or (has_dark_objects and median > _BRIGHT_GROUND / 2 * scale)) and has_structure(middle):
         raise RefusalError("the background is bright, as in a bright-field picture; this assay needs fluorescence")

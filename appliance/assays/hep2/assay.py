@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from appliance.assays.declaration import Assay, Method, Quantity
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.hep2.cells import findings_of
+from appliance.assays.hep2.classing import Classifier
 from appliance.assays.hep2.grading import control_failure
 from appliance.assays.hep2.labels import LABELS, MITOTIC, NEGATIVE, PATTERNS
 from appliance.assays.hep2.report import pool, report
@@ -14,6 +15,8 @@ from appliance.imaging.frame import Array, Frame
 from appliance.vision.fluorescence import find_nuclei
 from appliance.vision.network import Network
 from appliance.vision.raw_levels import GREY, raw_channels, refuse_bright_field
+
+_CLASSIFIERS = ("hep2-patterns", "hep2-texture")
 
 
 def _antibody_plane(frame: Frame, settings: Hep2Settings) -> Array:
@@ -25,9 +28,9 @@ def _antibody_plane(frame: Frame, settings: Hep2Settings) -> Array:
 
 
 def _find_with_network(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
-    outliner, classifier = networks
+    outliner, *classifiers = networks
     plane = _antibody_plane(frame, settings)
-    return findings_of(plane, find_nuclei(plane, outliner, crop=settings.crop), classifier, settings)
+    return findings_of(plane, find_nuclei(plane, outliner, crop=settings.crop), Classifier(*classifiers), settings)
 
 
 def _find_as_published(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
@@ -35,7 +38,7 @@ def _find_as_published(frame: Frame, settings: Hep2Settings, networks: Sequence[
     from appliance.assays.hep2.paper.segment import find_nuclei as find_by_watershed
 
     plane = _antibody_plane(frame, settings)
-    return findings_of(plane, find_by_watershed(plane), networks[0], settings)
+    return findings_of(plane, find_by_watershed(plane), Classifier(*networks), settings)
 
 
 def _surest(cells: Sequence[FoundObject]) -> list[float]:
@@ -60,9 +63,9 @@ HEP2 = Assay(
     ),
     methods={
         "net": Method(
-            "A network that outlines nuclei in any pattern.", ("hep2-net", "hep2-patterns"), _find_with_network
+            "A network that outlines nuclei in any pattern.", ("hep2-net", *_CLASSIFIERS), _find_with_network
         ),
-        "paper": Method("Tonti's adaptive marker-controlled watershed.", ("hep2-patterns",), _find_as_published),
+        "paper": Method("Tonti's adaptive marker-controlled watershed.", _CLASSIFIERS, _find_as_published),
     },
     report=report,
     pool=pool,

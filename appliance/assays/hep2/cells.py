@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from appliance.assays.findings import Findings, FoundObject, Value
-from appliance.assays.hep2.classing import chances_of, chances_of_cut_out
+from appliance.assays.hep2.classing import Classifier
 from appliance.assays.hep2.close_ups import close_up, view_diameters
 from appliance.assays.hep2.labels import CLASSES, DEBRIS, UNCLASSIFIED
 from appliance.assays.hep2.light import FOUND_AS, SEEN_AS, Scene, light_of
@@ -15,7 +15,6 @@ from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.hep2.signal import blank_signal, clipped_shares, ground_at, peaks_of
 from appliance.imaging.frame import Array
 from appliance.vision.detail import noise_in
-from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 from appliance.vision.raw_levels import clipping_level, full_scale, has_structure, sample_of
 from appliance.vision.shape import shape_of
@@ -28,11 +27,11 @@ _WIDEST_CLOSE_CUT = 128  # pixels
 _NOISE_WINDOW = 256
 
 
-def findings_of(raw: Array, outlines: Outlines, network: Network, settings: Hep2Settings) -> Findings:
+def findings_of(raw: Array, outlines: Outlines, classifier: Classifier, settings: Hep2Settings) -> Findings:
     plane = raw.astype(np.float32, copy=False)
     scale = full_scale(raw)
     ceiling = clipping_level(raw, 2**settings.bit_depth - 1 if settings.bit_depth and scale > 255 else scale)
-    objects, ids = (_cut_out if settings.crop else _field)(plane, outlines, network, ceiling)
+    objects, ids = (_cut_out if settings.crop else _field)(plane, outlines, classifier, ceiling)
     window = plane[tuple(slice(max(0, side - _NOISE_WINDOW) // 2, (side + _NOISE_WINDOW) // 2) for side in raw.shape)]
     scene = Scene(
         full_scale=scale,
@@ -48,7 +47,7 @@ def findings_of(raw: Array, outlines: Outlines, network: Network, settings: Hep2
     return Findings(raw.shape[1], raw.shape[0], objects, scene.to_json(), ids)
 
 
-def _field(plane: Array, outlines: Outlines, network: Network, ceiling: float) -> tuple[list[FoundObject], Array]:
+def _field(plane: Array, outlines: Outlines, classifier: Classifier, ceiling: float) -> tuple[list[FoundObject], Array]:
     if not len(outlines):
         return [], outlines.ids
     shapes = [shape_of(mask) for _, _, mask in outlines.each()]
@@ -62,7 +61,7 @@ def _field(plane: Array, outlines: Outlines, network: Network, ceiling: float) -
         chunk = range(start, min(start + _CHUNK, len(outlines)))
         close_ups = [close_up(plane, tuple(centres[index]), views[index]) for index in chunk]
         lights = _lights(close_ups, grounds[chunk], ceiling)
-        for index, chances, light in zip(chunk, chances_of(close_ups, network), lights, strict=True):
+        for index, chances, light in zip(chunk, classifier.chances(close_ups), lights, strict=True):
             found = _cell(index + 1, outlines.boxes[index], chances, light | {"area_px": round(shapes[index].area)})
             if is_sliver[index] and found.label != DEBRIS:
                 found = replace(found, label=UNCLASSIFIED, measures={SEEN_AS: UNCLASSIFIED})
@@ -70,7 +69,9 @@ def _field(plane: Array, outlines: Outlines, network: Network, ceiling: float) -
     return objects, outlines.ids
 
 
-def _cut_out(plane: Array, outlines: Outlines, network: Network, ceiling: float) -> tuple[list[FoundObject], Array]:
+def _cut_out(
+    plane: Array, outlines: Outlines, classifier: Classifier, ceiling: float
+) -> tuple[list[FoundObject], Array]:
     """Where the middle cell has no plausible outline, it is taken to fill the picture as cut-out cells do."""
     mask = np.zeros(plane.shape, np.uint8)
     if not has_structure(plane):
@@ -86,7 +87,7 @@ def _cut_out(plane: Array, outlines: Outlines, network: Network, ceiling: float)
     shape = shape_of(mask > 0)
     grounds = ground_at(plane, np.array([shape.centre]), shape.diameter)
     (light,) = _lights([close_up(plane, shape.centre, shape.diameter)], grounds, ceiling)
-    chances = chances_of_cut_out(plane, shape.centre, shape.diameter, network)
+    chances = classifier.chances_of_cut_out(plane, shape.centre, shape.diameter)
     measures = light | {"area_px": round(shape.area) if is_outlined else None}
     return [_cell(1, np.array(cv2.boundingRect(mask)), chances, measures)], mask.astype(np.int32)
 

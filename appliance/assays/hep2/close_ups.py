@@ -50,6 +50,4 @@ def network_input(close_ups: list[Array]) -> Array:
     pictures = levels.reshape(-1, SIDE, SIDE)
     texture = np.stack([each - cv2.GaussianBlur(each, (13, 13), 2.5) for each in pictures])
     texture /= 1.5 * np.sqrt(np.square(texture).reshape(levels.shape) @ _CORE)[:, None, None] + 0.02
-    both = np.stack([pictures, texture], axis=1)
-    squeezed: Array = both / (1 + np.abs(both) / 6)  # else one bright neighbour takes up the range of int8
-    return squeezed
+    return np.stack([pictures, texture], axis=1)

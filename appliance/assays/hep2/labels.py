@@ -25,6 +25,7 @@ PATTERNS = {
 }
 MITOTIC, DEBRIS, NEGATIVE, UNCLASSIFIED = "mitotic", "debris", "negative", "unclassified"
 CLASSES = (*PATTERNS, MITOTIC, DEBRIS)  # the outputs of hep2-patterns, in order
+TEXTURES = ("homogeneous", "speckled", "nucleolar", "centromere", "nuclear-membrane", "golgi")  # of hep2-texture
 ICAP = {name: pattern.icap for name, pattern in PATTERNS.items()} | {NEGATIVE: "AC-0"}
 
 LABELS = (

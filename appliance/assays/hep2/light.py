@@ -12,8 +12,9 @@ from appliance.assays.hep2.settings import Hep2Settings
 
 SEEN_AS = "seen_as"  # a finding's measure: the network's class, whatever the light
 FOUND_AS = "found_as"  # a finding's measure: the label that it was stored with, by which a person's is known
-FEWEST_CELLS = 5  # fewer may all be dust
 
+_FEWEST_CELLS = 5
+_SMALLEST_NUCLEUS, _SURELY_A_NUCLEUS = 150, 700  # areas in pixels: 14 and 30 across
 _DARK = 0.07  # of the full scale
 _DARK_IN_NOISE = 6  # standard deviations
 _MOST_CLIPPED = 0.05  # of the usual cell's pixels
@@ -71,12 +72,13 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
 
     if scene.is_cut_out and not cells:
         return Light(None, None, shows_patterns=False, doubt="The image shows no cell, so it has no class.")
-    if not scene.is_cut_out and len(cells) < FEWEST_CELLS and (not is_dark or intensity not in (None, NEGATIVE)):
-        doubt = (
-            f"Something shines, but under {FEWEST_CELLS} interphase cells were found, so the field has no signal or "
-            "pattern. Take a field with more cells, in focus; for one cut-out cell, set crop."
-        )
-        return Light(None, None, shows_patterns=bool(cells) and not is_dark and intensity != NEGATIVE, doubt=doubt)
+    shines = not is_dark or intensity not in (None, NEGATIVE)
+    if (
+        shines
+        and not scene.is_cut_out
+        and (unread := _unread(cells, scene, is_lit=not is_dark and intensity != NEGATIVE))
+    ):
+        return unread
     if cells and _usual(cells, "clipped") > _MOST_CLIPPED:
         doubt = "The cells are saturated, so there is no signal, and speckles may be lost. Shorten the exposure."
         least = intensity if intensity == POSITIVE else None
@@ -94,6 +96,24 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
         "a weak one and a closed shutter look alike without passing controls."
     )
     return Light(signal, None, shows_patterns=False, notes=(cause, *notes))
+
+
+def _unread(cells: Sequence[FoundObject], scene: Scene, *, is_lit: bool) -> Light | None:
+    """Where what shines may be dust, it sets no signal. Nor is the field negative, since it may be cells."""
+    is_few = len(cells) < _FEWEST_CELLS
+    if not cells or _usual(cells, "area_px") < (_SURELY_A_NUCLEUS if is_few else _SMALLEST_NUCLEUS):
+        doubt = (
+            "Something shines, but no nuclei large enough for a pattern were found, so there is no label or grade. "
+            "Check for dust, and check the focus and the objective."
+        )
+        return Light(scene.blank_signal, None, shows_patterns=False, doubt=doubt)
+    if is_few:
+        doubt = (
+            f"Under {_FEWEST_CELLS} interphase cells were found, so the field has no signal, label or grade. "
+            "Take a field with more cells; for one cut-out cell, set crop."
+        )
+        return Light(None, None, shows_patterns=is_lit, doubt=doubt)
+    return None
 
 
 def _usual(cells: Sequence[FoundObject], measure: str) -> float:

@@ -50,11 +50,11 @@ def pool(fields: Sequence[Summary], settings: Hep2Settings) -> Summary:
     """A well's signal is its middle field's, and its pattern that of all the cells in its fields that show one."""
     lit = [field for field in fields if field["signal"] is not None or field["saturated"]]
     signal = median(math.inf if field["saturated"] else float(field["signal"] or 0) for field in lit) if lit else None
-    grades = {field["intensity"] for field in lit} - {None}
+    is_graded = 2 * sum(field["intensity"] is not None for field in lit) > len(lit)
     if signal == math.inf:
         intensity = POSITIVE if all(field["intensity"] == POSITIVE for field in lit if field["saturated"]) else None
     else:
-        intensity = grade(signal, settings) if grades and signal is not None else None
+        intensity = grade(signal, settings) if is_graded and signal is not None else None
     shown = [field for field in lit if field["label"] not in (None, NEGATIVE)]
     counts = Counter({name: sum(int(field[key] or 0) for field in shown) for name, key in _TALLIES.items()})
     if intensity == NEGATIVE:

@@ -39,6 +39,8 @@ def main() -> None:
     network = Classifier()
     if options.start_from:
         load_average(network, options.start_from)
+        for stem in (network.conv1, network.bn1):  # settled by now, and dear to train
+            stem.requires_grad_(False)
     else:
         network.load_pretrained()
     sources = [cut_out_cells, masked_cells, *([outlined_cells] if options.outlined else [])]

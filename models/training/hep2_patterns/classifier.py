@@ -39,7 +39,9 @@ class Classifier(nn.Module):
         self.head = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Dropout(0.1), nn.Conv2d(256, len(CLASSES), 1))
 
     def forward(self, image: Tensor) -> Tensor:
-        features = self.pool(self.bn1(self.conv1(image)).relu_())
+        # Squeezed, or one bright neighbour would take up the range of int8.
+        squeezed = 5 * torch.tanh(image / 6)
+        features = self.pool(self.bn1(self.conv1(squeezed)).relu_())
         return self.head(self.layer3(self.layer2(self.layer1(features))))
 
     def load_pretrained(self) -> None:

@@ -85,7 +85,8 @@ def _nuclear(pattern: str, rng: Generator, radius: Array) -> Array:
     glow = dome * (1 + rng.uniform(0.02, 0.13) * grain(rng, spread(rng, 0.8, 2.5)))
     if pattern == "homogeneous":
         smooth = dome * (1 + spread(rng, 0.02, 0.09) * grain(rng, spread(rng, 1, 2.5)))
-        return smooth * (1 + rng.uniform(-0.35, 0.08) * nucleoli)
+        edge = rng.uniform(0, 0.14) * np.exp(-(((radius - 0.94) / 0.08) ** 2))  # chromatin lines the envelope
+        return smooth * (1 + edge + rng.uniform(-0.35, 0.08) * nucleoli)
     if pattern == "speckled":
         speckles = np.exp(spread(rng, 0.16, 0.55) * grain(rng, spread(rng, 0.6, 1.5)))
         if rng.random() < 0.4:
@@ -103,7 +104,7 @@ def _nuclear(pattern: str, rng: Generator, radius: Array) -> Array:
     rim = np.exp(-(((radius - 0.96) / rng.uniform(0.05, 0.13)) ** 2))
     rim *= np.exp(rng.uniform(0.05, 0.4) * grain(rng, spread(rng, 1, 6)))
     flat = nucleus * (1 + rng.uniform(0.02, 0.1) * grain(rng, spread(rng, 0.8, 3)))
-    return flat + spread(rng, 0.18, 1.6) * rim + rng.uniform(0, 0.4) * _dots(rng, radius < 0.9, 4, 1.5)
+    return flat + spread(rng, 0.25, 1.6) * rim + rng.uniform(0, 0.4) * _dots(rng, radius < 0.9, 4, 1.5)
 
 
 def _cytoplasmic(pattern: str, rng: Generator, radius: Array, body: Array) -> Array:
@@ -117,9 +118,10 @@ def _cytoplasmic(pattern: str, rng: Generator, radius: Array, body: Array) -> Ar
         glow = (0.6 * body + rng.uniform(-0.2, 0.6) * nucleus) * (1 + 0.08 * grain(rng, 1.2))
         return glow + spread(rng, 1, 10) * stacks / stacks.max()
     if pattern == "mitochondrial":
-        beads = _strands(rng, body * near > rng.random(body.shape), rng.integers(90, 300), rng.integers(2, 7), 0, 0.7)
-        beads = blur(beads, rng.uniform(0.4, 1.1)) * np.exp(0.25 * grain(rng, 3))
-        return rng.uniform(0.05, 0.4) * body + around * near * beads * 1.5
+        beads = _strands(rng, body * near > rng.random(body.shape), rng.integers(150, 700), rng.integers(2, 6), 0, 0.7)
+        beads = blur(beads, rng.uniform(0.5, 1.3)) * np.exp(0.25 * grain(rng, 3))
+        crowding = 1 + rng.uniform(0, 1.2) * np.exp(-(((radius - 1.08) / 0.15) ** 2))
+        return rng.uniform(0.05, 0.4) * body + around * near * crowding * (rng.uniform(0, 0.5) + 1.5 * beads)
     heading = [None, 0.0, math.pi / 2, math.pi / 2][rng.integers(4)]
     fibres = _strands(rng, body > 0.5, rng.integers(25, 140), rng.integers(18, 45), heading, rng.uniform(0.01, 0.1))
     cage = rng.uniform(0, 0.9) * np.exp(-(((radius - 1.05) / 0.1) ** 2)) * np.exp(0.4 * grain(rng, 6))
@@ -159,7 +161,7 @@ def _mitotic(pattern: str, rng: Generator) -> Array:
         return rng.uniform(0.2, 1.2) * body + spread(rng, 2, 8) * _dots(rng, plate > 0.8, rng.integers(30, 70), 1)
     if is_bright:
         return rng.uniform(0, 0.5) * body + rng.uniform(1.2, 2.5) * plate * (1 + 0.08 * grain(rng, 1.6))
-    return rng.uniform(0.6, 2) * body * (1 - rng.uniform(0.25, 0.8) * blur(plate, 1.5))
+    return rng.uniform(0.6, 2) * body * (1 - rng.uniform(0.2, 0.7) * blur(plate, 1.5))
 
 
 def _debris(rng: Generator) -> Array:
@@ -181,6 +183,8 @@ def _debris(rng: Generator) -> Array:
             place = (int(rng.integers(0, 30)), middle + int(rng.integers(-20, 25)))
             letters = np.zeros(picture.shape, np.uint8)
             picture += cv2.putText(letters, f"{rng.integers(5, 200)} um", place, 0, rng.uniform(0.4, 1), 255, 1) / 128
+    if rng.random() < 0.4:
+        picture += spread(rng, 0.03, 0.5) * np.roll(_interphase("speckled", rng), CANVAS // 2, axis=0) * (kind > 0)
     return picture + 0.02
 
 

@@ -12,15 +12,15 @@ from models.training.hep2_patterns.drawn import blur, spread
 
 def through_optics(cell: Array, rng: Generator) -> Array:
     """A drawn cell, slightly out of focus, in grey levels."""
-    sharp = blur(cell, spread(rng, 0.4, 1.5))
-    haze = rng.uniform(0, 0.45)
+    sharp = blur(cell, spread(rng, 0.35, 1.4))
+    haze = max(0, rng.uniform(-0.1, 0.45))
     picture = (1 - haze) * sharp + haze * blur(sharp, rng.uniform(2.5, 5))
     picture *= spread(rng, 7, 250) / max(float(np.quantile(picture[::3, ::3], 0.99)), 0.3)
-    return _exposed(picture, rng, rng.uniform(0.4, 1.4))
+    return _exposed(picture, rng, spread(rng, 0.25, 1.4))
 
 
 def _exposed(picture: Array, rng: Generator, noise: float) -> Array:
-    strength = np.sqrt(noise**2 + rng.uniform(0, 0.05) * np.maximum(picture, 0))
+    strength = np.sqrt(noise**2 + spread(rng, 0.002, 0.06) * np.maximum(picture, 0))
     return np.minimum(np.rint(picture + strength * rng.standard_normal(picture.shape, np.float32)), 255)
 
 
@@ -58,4 +58,4 @@ def seen(picture: Array, centre: tuple[float, float], diameter: float, rng: Gene
     turn = turned(rng.uniform(0, 2 * math.pi)) * (stretch, 1 / stretch)
     turn = turn @ turned(rng.uniform(0, 2 * math.pi), mirrored=rng.random() < 0.5)
     off_x, off_y = rng.normal(0, 0.045 * diameter, 2)
-    return close_up(picture.astype(np.float32), (x + off_x, y + off_y), diameter * math.exp(rng.normal(0, 0.12)), turn)
+    return close_up(picture.astype(np.float32), (x + off_x, y + off_y), diameter * math.exp(rng.normal(0, 0.1)), turn)

@@ -25,6 +25,7 @@ _FIELD_PATTERNS = {
     }.items()
     for number in numbers
 }
+_SCALE_BAR = (260, 45)  # the far corner of where one may be burnt in
 _MITOTIC = Path(__file__).with_name("mitotic.csv")
 
 
@@ -64,7 +65,8 @@ def _cells_of_field(plane: Array, outlines: Outlines, row: dict[str, str], patte
     diameters = np.array([shape.diameter for shape in shapes])
     views = view_diameters(diameters)
     usual = np.median(views)
-    is_plain = (diameters > 0.8 * usual) & (diameters < 1.4 * usual) & [shape.solidity > 0.9 for shape in shapes]
+    is_plain = (diameters > 0.75 * usual) & (diameters < 1.45 * usual) & [shape.solidity > 0.86 for shape in shapes]
+    is_plain &= (centres - usual > _SCALE_BAR).any(axis=1)
     for mark in _rows(_MITOTIC):
         if mark["image"] == row["image"]:
             centre = np.array([mark["x"], mark["y"]], float)

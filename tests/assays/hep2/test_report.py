@@ -14,8 +14,8 @@ from tests.assays.hep2.wells import CONTROLS
 SCENE = Scene(full_scale=255, noise=1, blank_signal=2, is_flooded=False, is_cut_out=False)
 
 
-def field(labels, signal=100.0, clipped=0.0, found_as=None):
-    light = {"signal": signal, "clipped": clipped}
+def field(labels, signal=100.0, clipped=0.0, found_as=None, area=2000):
+    light = {"signal": signal, "clipped": clipped, "area_px": area}
     cells = [
         FoundObject(n, n, 5, 9, 9, found_as or seen, 0.9, measures=light | {SEEN_AS: seen, FOUND_AS: found_as or seen})
         for n, seen in enumerate(labels, start=1)
@@ -48,6 +48,13 @@ def test_missing_or_failing_controls_call_nothing_negative(negative, positive):
 def test_a_well_as_bright_as_a_bright_negative_control_shows_no_pattern():
     report = reported(field(["speckled"] * 12, 40), negative_control=35, positive_control=200)
     assert {report.summary["label"], *(each.label for each in report.objects)} == {"negative"}
+
+
+@pytest.mark.parametrize(("specks", "area"), [(3, 400), (30, 80)])
+def test_dust_sets_no_signal_and_no_label(specks, area):
+    report = reported(field(["homogeneous"] * specks, 200, area=area), **CONTROLS)
+    assert [report.summary[key] for key in ("signal", "label", "intensity", "needs_review")] == [2, None, None, True]
+    assert {each.label for each in report.objects} == {"unclassified"}
 
 
 def test_mitotic_cells_and_debris_have_no_vote():
