@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import AssayArgument, JsonOption, MethodOption, PathsArgument, SetOption, parse_assignments
+from appliance.cli.options import (
+    AssayArgument,
+    DataOption,
+    JsonOption,
+    MethodOption,
+    PathsArgument,
+    SetOption,
+    assay_with_taught,
+    parse_assignments,
+)
+from appliance.cli.slide_bar import slide_bar
 from appliance.cli.terminal import print_json, progress_bar
 
 
@@ -26,6 +36,7 @@ def analyze(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write results.csv and overlays here.")
     ] = None,
+    data: DataOption = None,
 ) -> None:
     """Analyse image files and print the results."""
     from appliance.cli.result_table import ResultTable
@@ -33,7 +44,7 @@ def analyze(
     from appliance.imaging.files import list_files, printable
     from appliance.pipeline import Analyser, read_ahead
 
-    analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
+    analyser = Analyser(assay_with_taught(assay, data), method, parse_assignments(assignments), um_per_px)
     files = list_files(paths)
     table = ResultTable(analyser.assay, files)
     all_analysed = True
@@ -41,8 +52,9 @@ def analyze(
         outputs = stack.enter_context(Outputs(analyser.assay, files, out=out, masks=masks))
         # JSON lines that scroll by are progress enough, and a bar would tear them.
         advance = stack.enter_context(progress_bar(len(files), shown=not (as_json and sys.stdout.isatty())))
-        for path, page in read_ahead(files):
-            result = analyser.analyse_page(page)
+        for path, page in read_ahead(files, slides=analyser.takes_slides):
+            with slide_bar(page) as run:
+                result = analyser.analyse_page(page, run)
             all_analysed &= result.status == "ok"
             written = outputs.write(path, page, result)
             if as_json:

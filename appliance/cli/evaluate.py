@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from appliance.cli.options import AssayArgument, JsonOption, MethodOption, SetOption, parse_assignments
+from appliance.cli.options import (
+    AssayArgument,
+    DataOption,
+    JsonOption,
+    MethodOption,
+    SetOption,
+    assay_with_taught,
+    parse_assignments,
+)
 from appliance.cli.terminal import print_json, print_table, progress_bar
 from appliance.errors import UsageError
 
@@ -66,22 +74,26 @@ def evaluate(
     outlined: Annotated[
         Literal["all", "some"] | None, typer.Option(help="Whether the masks outline all real objects.")
     ] = None,
+    data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score an assay against labelled images."""
-    from appliance.assays.registry import load_assay
     from appliance.evaluation.conventions import Conventions
     from appliance.evaluation.dataset import read_dataset
     from appliance.evaluation.scoring import analyser_for, score_images
     from appliance.imaging.files import printable
+    from appliance.teach.scoring import has_stages, score_stages
 
-    declared = load_assay(assay)
+    declared = assay_with_taught(assay, data)
     all_outlined = None if outlined is None else outlined == "all"
     conventions = Conventions(_part_numbers(object_parts), _names(parts), _names(ignore), all_outlined)
     images = read_dataset(dataset, None if split == "all" else split)
     analyser = analyser_for(declared, images, method, parse_assignments(assignments), um_per_px)
     with progress_bar(len(images)) as advance:
-        evaluation = score_images(analyser, images, advance, conventions)
+        if has_stages(analyser, images):
+            evaluation = score_stages(analyser, images, advance)
+        else:
+            evaluation = score_images(analyser, images, advance, conventions)
     if as_json:
         run = {"assay": assay, "method": analyser.method, "dataset": printable(dataset), "split": split}
         details = {key: value for key, value in asdict(evaluation).items() if value and key not in ("scores", "errors")}

@@ -14,6 +14,7 @@ from appliance.cli.export import export
 from appliance.cli.inspect import inspect
 from appliance.cli.models import models
 from appliance.cli.run import run
+from appliance.cli.teach import teach
 from appliance.errors import ScopesideError, UsageError
 
 
@@ -46,5 +47,5 @@ def scopeside(
     """Microscope assays on a small computer beside the microscope."""
 
 
-for command in (demo, run, analyze, export, inspect, evaluate, models):
+for command in (demo, run, analyze, export, inspect, evaluate, teach, models):
     app.command()(command)

@@ -2,19 +2,21 @@
 
 import hashlib
 
-from appliance.cli.options import JsonOption
+from appliance.cli.options import DataOption, JsonOption, data_folder
 from appliance.cli.terminal import print_json
 
 
-def models(as_json: JsonOption = False) -> None:
-    """List the shipped models, with the hash that results record and the path of each one's card."""
+def models(data: DataOption = None, as_json: JsonOption = False) -> None:
+    """List the shipped and the taught models, with the hash that results record and the path of each one's card."""
+    from appliance.assays.teaching import TAUGHT
     from appliance.imaging.files import printable
     from appliance.vision.network import MODELS
 
-    for path in sorted(MODELS.glob("*/model.onnx")):
+    shipped = [(path.parent.name, path, path.with_name("README.md")) for path in sorted(MODELS.glob("*/model.onnx"))]
+    taught = [(TAUGHT + path.stem, path, path) for path in sorted(data_folder(data).taught.glob("*/*.onnx"))]
+    for name, path, card_path in shipped + taught:
         content = path.read_bytes()
-        name, sha256 = path.parent.name, hashlib.sha256(content).hexdigest()
-        card = printable(path.with_name("README.md"))
+        sha256, card = hashlib.sha256(content).hexdigest(), printable(card_path)
         if as_json:
             print_json({"name": name, "bytes": len(content), "sha256": sha256, "card": card})
         else:

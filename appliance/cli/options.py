@@ -1,11 +1,15 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from appliance.errors import UsageError
+
+if TYPE_CHECKING:
+    from appliance.assays.declaration import Assay
+    from appliance.store.data_folder import DataFolder
 
 AssayArgument = Annotated[str, typer.Argument(metavar="ASSAY", help="The assay, such as hemocytometer.")]
 PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH", help="Image files or folders.", readable=False)]
@@ -15,7 +19,24 @@ MethodOption = Annotated[
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the assay. Repeat for more.")
 ]
+DataOption = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="Where taught methods are; by default ~/.local/share/scopeside."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON lines instead of a table.")]
+
+
+def data_folder(data: Path | None) -> "DataFolder":
+    from appliance.store.data_folder import DataFolder
+
+    return DataFolder(data) if data else DataFolder.default()
+
+
+def assay_with_taught(name: str, data: Path | None) -> "Assay[Any]":
+    from appliance.assays.registry import load_assay
+    from appliance.teach.shelf import with_taught
+
+    return with_taught(load_assay(name), data_folder(data))
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import MethodOption, SetOption, parse_assignments
+from appliance.cli.options import MethodOption, SetOption, assay_with_taught, parse_assignments
 from appliance.errors import UsageError
 
 DEFAULT_PORT = 8420
@@ -68,9 +68,9 @@ def run(
     if simulated and watch:
         raise UsageError("simulated results are kept apart from real ones, so the simulator does not go with --watch")
     webhook = Webhook(webhook_url, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if webhook_url else None
-    analyser = Analyser(assay, method, parse_assignments(assignments), um_per_px)
     pattern = SamplePattern(sample_pattern)
     folder = DataFolder(data) if data else DataFolder.default_simulated() if simulated else DataFolder.default()
+    analyser = Analyser(assay_with_taught(assay, folder.root), method, parse_assignments(assignments), um_per_px)
     with listen(port) as listener, open_station(folder, analyser, simulated=simulated) as station:
         sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
         if spec:

@@ -11,23 +11,26 @@ from appliance.errors import UsageError
 from appliance.pipeline import Analyser
 from appliance.pipeline.result import Json
 from appliance.store import protocols
+from appliance.store.data_folder import DataFolder
 from appliance.store.objectives import objective_named
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
+from appliance.teach.shelf import with_taught
 
 
 class Bench:
     """`launched` holds the command line's settings. Those are fixed, so a restart never undoes an answer unseen."""
 
-    def __init__(self, launched: Analyser) -> None:
-        self.assay = launched.assay
+    def __init__(self, launched: Analyser, folder: DataFolder) -> None:
+        self._folder = folder
+        self.assay = with_taught(launched.assay, folder)
         self.method = launched.method
         given = launched.settings.model_dump(mode="json", exclude_unset=True)
         self.fixed: Json = {key: value for key, value in given.items() if value is not None}
         self._um_per_px = launched.pixel_size.um_per_px if launched.pixel_size else None
 
     def assay_named(self, name: str) -> Assay[Any]:
-        return self.assay if name == self.assay.name else load_assay(name)
+        return self.assay if name == self.assay.name else with_taught(load_assay(name), self._folder)
 
     def settings(self, db: Database) -> Json:
         """Those of a field in no sample, and of a new sample that is given no others."""

@@ -8,7 +8,7 @@ from appliance.daemon.bench import Bench, checked, differences, missing_from
 from appliance.pipeline import Result, report_again
 from appliance.pipeline.pooling import pool_fields
 from appliance.pipeline.result import Json
-from appliance.pipeline.review import Edit, Review, replay
+from appliance.pipeline.review import APPLIED, Edit, Review, replay
 from appliance.store import fields, samples
 from appliance.store.objectives import Objective
 
@@ -23,7 +23,9 @@ def report_field(db: Database, bench: Bench, result_id: int, machine: Result, lo
         return
     assay = bench.assay_named(machine.assay)
     findings, review = replay(machine.findings, log)
-    result = report_again(replace(machine, findings=findings), assay, assay.parse_settings(settings))
+    hashes = {key: each for key, each in machine.model_sha256.items() if not key.startswith(APPLIED)} | review.applied
+    reviewed = replace(machine, findings=findings, model_sha256=hashes)
+    result = report_again(reviewed, assay, assay.parse_settings(settings))
     save_field(db, bench, result_id, result, review)
 
 

@@ -21,6 +21,7 @@ from appliance.daemon.live.setup import CameraSetup
 from appliance.daemon.live.target import TargetReader
 from appliance.daemon.reference_desk import ReferenceDesk
 from appliance.daemon.sample_desk import SampleDesk
+from appliance.daemon.staging_desk import StagingDesk
 from appliance.errors import ScopesideError
 from appliance.pipeline import Analyser
 from appliance.sources.arrival import Arrival, Source, SourceStatus, Stamp
@@ -38,12 +39,13 @@ class Station:
     def __init__(self, analyser: Analyser, writer: Writer, *, simulated: bool) -> None:
         self.folder = writer.folder
         self.simulated = simulated
-        self.bench = Bench(analyser)
+        self.bench = Bench(analyser, writer.folder)
         self.writer = writer = GradingWriter(writer, self.bench)
         self.courier = Courier(writer)
         self.samples = SampleDesk(self.bench, writer, self.courier)
         self.fields = FieldDesk(self.bench, writer)
         self.references = ReferenceDesk(self.bench, writer)
+        self.staging = StagingDesk(self.bench, writer)
         self._stop = Event()
         self.intake = Intake(self.bench, writer, self._stop)
         self.live: LiveLoop | None = None
@@ -77,6 +79,7 @@ class Station:
     def stop(self) -> None:
         self._stop.set()
         self.courier.stop()
+        self.staging.stop()
         if self.live:
             self.live.stop()
         for thread in self._threads.values():

@@ -23,10 +23,10 @@ from appliance.exports.field_files import stored_overlay
 from appliance.exports.gallery import Exhibit, exhibits
 from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
 from appliance.exports.selection import Selection
+from appliance.exports.stored_picture import stored_picture
 from appliance.exports.study import study_of
-from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
-from appliance.imaging.reading import open_image
+from appliance.imaging.whole_slide import WholeSlide
 from appliance.pipeline import report_again
 from appliance.pipeline.pooling import Pool, pool_fields
 from appliance.pipeline.result import Json
@@ -39,7 +39,7 @@ from appliance.store.sql import now
 
 # As much as fits on the page beside the longest names, notes and warnings.
 MOST_PICTURES, MOST_ROWS = 6, 8
-PICTURE_SIDE_PX = 1000
+PICTURE_SIDE_PX, MAP_SIDE_PX = 1000, 1600
 BARS = 30
 CLOSE_UPS_IN_A_ROW, CLOSE_UP_ROWS = 8, 4  # shared among the galleries, though each gets one
 CLOSE_UP_SIDE_PX = 200
@@ -147,11 +147,14 @@ def _field(selection: Selection, listing: Json, assay: Assay[Any]) -> _Field:
 
 
 def _kind_of(correction: Correction) -> str:
+    if correction.was == correction.now:
+        return "staged"
     return "added" if correction.was is None else "removed" if correction.now is None else "relabelled"
 
 
 def _picture(selection: Selection, field_id: int) -> str:
-    return _inline(stored_overlay(reviewed_field(selection.db, selection.folder, field_id), PICTURE_SIDE_PX))
+    field = reviewed_field(selection.db, selection.folder, field_id)
+    return _inline(stored_overlay(field, MAP_SIDE_PX if field.result.whole_slide else PICTURE_SIDE_PX))
 
 
 def _gallery(selection: Selection, studied: Mapping[int, PooledField], gallery: Gallery, galleries: int) -> Json:
@@ -165,15 +168,14 @@ def _gallery(selection: Selection, studied: Mapping[int, PooledField], gallery: 
     return {"title": gallery.title, "total": len(ranked), "close_ups": [close_ups[place] for place, _ in shown]}
 
 
-def _frame(selection: Selection, field_id: int) -> Frame:
+def _frame(selection: Selection, field_id: int) -> Frame | WholeSlide:
     image_file = fields.place_of(selection.db, field_id).image_file
     if image_file is None:
         raise NotFoundError(f"field {field_id} has no picture")
-    page: int = fields.listing(selection.db, field_id)["page"]
-    return open_image(read_content(selection.folder.images / image_file)).frame(page - 1)
+    return stored_picture(selection.folder.images / image_file, fields.listing(selection.db, field_id))
 
 
-def _close_up(frame: Frame, exhibit: Exhibit, gallery: Gallery) -> _CloseUp:
+def _close_up(frame: Frame | WholeSlide, exhibit: Exhibit, gallery: Gallery) -> _CloseUp:
     found = exhibit.object
     pixels = close_up(frame, found, turn_by=gallery.turn_by, side_px=CLOSE_UP_SIDE_PX, span_px=exhibit.span)
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()

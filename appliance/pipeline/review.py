@@ -1,7 +1,7 @@
 """A person's corrections to a field: a log that only grows, replayed over what the machine found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import Annotated, Any, Literal
 
@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings, FoundObject, Region
+from appliance.assays.teaching import PERSON, STAGEABLE, STAGED_BY, TAUGHT, Verdict, with_verdict
 from appliance.errors import UsageError
 
 SIZE_IN_EMPTY_FIELD = 0.02  # of the picture's longer side
+APPLIED = "applied/"  # before its name, it makes the key of a taught model that staged a field after its analysis
 
 
 class _Edit(BaseModel):
@@ -38,6 +40,24 @@ class Relabel(_Edit):
     label: str
 
 
+class Stage(_Edit):
+    """A person's stage for an object, with that stage's label. Null says that it cannot be staged."""
+
+    kind: Literal["stage"]
+    object_id: int
+    label: str
+    stage: str | None
+
+
+class StageRemaining(_Edit):
+    """What a taught method gave the objects that nobody had decided on, by id. Only Scopeside writes it."""
+
+    kind: Literal["stage_remaining"]
+    method: str
+    sha256: str
+    verdicts: dict[int, Verdict]
+
+
 class MoveArea(_Edit):
     """Counts within `region` only. With null, the assay chooses again."""
 
@@ -51,7 +71,7 @@ class Step(_Edit):
     kind: Literal["leave_out", "include", "pool_anyway", "undo", "redo"]
 
 
-Edit = Annotated[Add | Remove | Relabel | MoveArea | Step, Field(discriminator="kind")]
+Edit = Annotated[Add | Remove | Relabel | Stage | StageRemaining | MoveArea | Step, Field(discriminator="kind")]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
@@ -68,12 +88,15 @@ class Correction:
 
 @dataclass(frozen=True)
 class Review:
+    """`applied` has the hashes of the taught models that staged the field after its analysis."""
+
     corrections: tuple[Correction, ...] = ()
     region: Region | None = None
     left_out: bool = False
     can_undo: bool = False
     can_redo: bool = False
     pooled_anyway: bool = False
+    applied: dict[str, str] = field(default_factory=dict)
 
 
 def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
@@ -81,7 +104,7 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     in_force, undone = _stacks(log)
     first = {each.id: each for each in machine.objects}
     objects, last_id = dict(first), max(first, default=0)
-    region, standing, touched = None, "include", set()
+    region, standing, touched, applied = None, "include", set(), {}
     width, height = _usual_size(machine)
     for place in in_force:
         match log[place]:
@@ -93,8 +116,15 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
                 del objects[object_id]
                 touched.add(object_id)
             case Relabel(object_id=object_id, label=label):
-                objects[object_id] = replace(objects[object_id], label=label)
+                objects[object_id] = _relabelled(objects[object_id], label)
                 touched.add(object_id)
+            case Stage(object_id=object_id, label=label, stage=stage):
+                objects[object_id] = with_verdict(objects[object_id], Verdict(label, stage), PERSON)
+                touched.add(object_id)
+            case StageRemaining(method=method, sha256=sha256, verdicts=verdicts):
+                applied[APPLIED + method] = sha256
+                for key, verdict in verdicts.items():  # the machine's answer, and so no correction
+                    first[key] = objects[key] = with_verdict(objects[key], verdict, TAUGHT + method)
             case MoveArea() as moved:
                 region = moved.region
             case Step(kind=kind):
@@ -102,7 +132,7 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     corrections = tuple(filter(None, (_correction(first.get(each), objects.get(each)) for each in sorted(touched))))
     findings = replace(machine, objects=list(objects.values()), region=region)
     left_out, pooled_anyway = standing == "leave_out", standing == "pool_anyway"
-    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway)
+    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway, applied)
 
 
 def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]) -> None:
@@ -110,8 +140,12 @@ def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]
     labels = [label.name for label in assay.labels]
     if isinstance(edit, Add | Relabel) and edit.label not in labels:
         raise UsageError(f"{assay.name} has no label {edit.label!r}; choose from {', '.join(labels)}")
-    if isinstance(edit, Remove | Relabel) and all(each.id != edit.object_id for each in findings.objects):
+    if isinstance(edit, Remove | Relabel | Stage) and all(each.id != edit.object_id for each in findings.objects):
         raise UsageError(f"this field has no object {edit.object_id}")
+    if isinstance(edit, Stage):
+        _check_stage(edit, assay)
+    if isinstance(edit, StageRemaining):
+        raise UsageError("only a taught method gives such an edit; post its name to the field's staging")
     if isinstance(edit, Add) and not (0 <= edit.x <= findings.width and 0 <= edit.y <= findings.height):
         raise UsageError("that point lies outside the picture")
     if isinstance(edit, MoveArea) and not assay.movable_area:
@@ -120,6 +154,23 @@ def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]
         raise UsageError("the counted area must lie within the picture")
     if (edit.kind == "undo" and not review.can_undo) or (edit.kind == "redo" and not review.can_redo):
         raise UsageError(f"there is nothing to {edit.kind}")
+
+
+def _check_stage(edit: Stage, assay: Assay[Any]) -> None:
+    if assay.staging is None:
+        raise UsageError(f"{assay.name} has no stages")
+    if edit.stage is not None and edit.stage not in assay.staging.stages:
+        raise UsageError(f"{assay.name} has no stage {edit.stage!r}; choose from {', '.join(assay.staging.stages)}")
+    if edit.label != (label := assay.staging.label_of(edit.stage)):
+        raise UsageError(f"that stage goes with the label {label!r}")
+
+
+def _relabelled(found: FoundObject, label: str) -> FoundObject:
+    """Where objects have stages, a person's label confirms no finer stage that a machine gave."""
+    is_confirmed = found.label == label and found.measures.get(STAGED_BY) == PERSON
+    if STAGEABLE in found.measures and not is_confirmed:
+        return with_verdict(found, Verdict(label, None), PERSON)
+    return replace(found, label=label)
 
 
 def _lies_within(region: Region, findings: Findings) -> bool:

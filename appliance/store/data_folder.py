@@ -27,10 +27,15 @@ class DataFolder:
         return self.root / "images"
 
     @property
+    def taught(self) -> Path:
+        return self.root / "taught"
+
+    @property
     def lock(self) -> Path:
         return self.root / "daemon.lock"
 
     def owns(self, path: Path) -> bool:
-        """Whether a resolved path is the database, one of its side files, the lock or a copy of an image."""
+        """Whether a resolved path is the database, one of its side files, the lock, an image or a taught model."""
         is_database = str(path).startswith(str(self.database.resolve()))
-        return is_database or path == self.lock.resolve() or path.is_relative_to(self.images.resolve())
+        is_kept = any(path.is_relative_to(each.resolve()) for each in (self.images, self.taught))
+        return is_database or is_kept or path == self.lock.resolve()

@@ -16,8 +16,12 @@ from appliance.store.samples import Sample, field_ids
 from appliance.store.sql import as_json
 
 
+def pooled_ids(db: Database, sample: Sample) -> list[int]:
+    return [each for each in field_ids(db, sample.id) if each not in sample.pool.not_pooled]
+
+
 def pooled_fields(db: Database, sample: Sample) -> dict[int, PooledField]:
-    return fields_with_objects(db, [each for each in field_ids(db, sample.id) if each not in sample.pool.not_pooled])
+    return fields_with_objects(db, pooled_ids(db, sample))
 
 
 def fields_with_objects(db: Database, ids: Sequence[int]) -> dict[int, PooledField]:

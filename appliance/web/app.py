@@ -25,6 +25,7 @@ from appliance.web.api import (
     review,
     samples,
     slides,
+    staging,
     uploads,
     webhook,
 )
@@ -32,7 +33,21 @@ from appliance.web.api.common import Problem
 from appliance.web.guard import LOOPBACK_NAMES, SameOriginOnly
 
 STATIC = Path(__file__).parent / "static"
-TOPICS = (bench, live, objectives, results, review, uploads, samples, slides, protocols, exports, webhook, culture)
+TOPICS = (
+    bench,
+    live,
+    objectives,
+    results,
+    review,
+    uploads,
+    samples,
+    slides,
+    staging,
+    protocols,
+    exports,
+    webhook,
+    culture,
+)
 STATUS_CODES: dict[type[ScopesideError], int] = {NotFoundError: 404, ConflictError: 409}
 UPLOADS_AT_ONCE = 2  # each is held whole in memory
 

@@ -31,6 +31,8 @@ PAGES = (
     Page("/samples/{sample_id:int}", "sample", "Sample", in_navigation=False),
     Page("/slides/{slide_id:int}", "slide", "Slide", in_navigation=False),
     Page("/fields/{result_id:int}", "review", "Review", in_navigation=False),
+    Page("/staging/samples/{sample_id:int}", "staging", "Staging", in_navigation=False),
+    Page("/staging/fields/{result_id:int}", "staging", "Staging", in_navigation=False),
 )
 
 router = APIRouter(include_in_schema=False)

@@ -85,6 +85,7 @@ class Declaration(BaseModel):
     study: bool = Field(description="Whether a sample has tables of statistics.")
     reference: bool = Field(description="Whether a lab can build its own reference.")
     controls: DeclaredControls | None
+    staging: bool = Field(description="Whether its objects have stages to confirm and teach.")
 
 
 class BenchSettings(BaseModel):
@@ -156,6 +157,7 @@ def assay(station: TheStation, name: str) -> Declaration:
         study=declared.study is not None,
         reference=declared.reference is not None,
         controls=DeclaredControls(**vars(declared.controls)) if declared.controls else None,
+        staging=declared.staging is not None,
     )
 
 

@@ -67,12 +67,13 @@ export function fieldActions(editor, assay, sample) {
   const result = editor.stored;
   const exporting = isUsable(result) && button("Export…", () => openExport("This field, as reviewed.", { field: result.id }));
   if (result.signed || result.replaced) return [exporting];
+  const staging = assay.staging && html("a", { class: "button", href: `/staging/fields/${result.id}` }, "Stages");
   const action = (title, open) => button(title, acting(() => open(editor.stored, assay, sample())));
   const isRepeat = ["overlap", "other page"].includes(sample()?.pool.not_pooled[result.id]);
   const [title, kind] = result.left_out ? ["Include", "include"] : isRepeat ? ["Pool anyway", "pool_anyway"] : ["Leave out", "leave_out"];
   const toggle = button(title, () => editor.edit({ kind }));
   const report = !sample() && !result.left_out && html("a", { class: "button", href: `/api/export?format=report&field=${result.id}` }, "Report");
-  return [isUsable(result) && [toggle, action("Move…", move), action("Settings…", correctSettings), report], exporting, action("Delete…", erase)];
+  return [isUsable(result) && [staging, toggle, action("Move…", move), action("Settings…", correctSettings), report], exporting, action("Delete…", erase)];
 }
 
 export function neighbours(result, sample) {

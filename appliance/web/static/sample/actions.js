@@ -76,8 +76,10 @@ export function actions(latest, assay) {
   const href = `/api/export?format=report&sample=${latest().id}`;
   const report = html("a", { class: latest().signed_at ? "button primary" : "button", href }, "Report");
   const outputs = latest().pool.pooled > 0 && [action("Export…", exportSample), report];
-  if (latest().signed_at) return [action("Reopen…", reopen), outputs];
+  const staging = assay.staging && latest().pool.pooled > 0 && html("a", { class: "button", href: `/staging/samples/${latest().id}` }, "Stages");
+  if (latest().signed_at) return [staging, action("Reopen…", reopen), outputs];
   return [
+    staging,
     action("Delete…", erase),
     action("Details…", editDetails),
     action("Settings…", editSettings),

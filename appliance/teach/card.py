@@ -1,0 +1,46 @@
+"""What a taught model says of itself. It travels inside the model's file."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Classifier = Literal["softmax", "lda", "qda", "svm", "forest"]
+
+
+class Tally(BaseModel):
+    """The examples of one class."""
+
+    stage: str
+    title: str
+    examples: int
+    specimens: int
+
+
+class Check(BaseModel):
+    """A module, tried on specimens that it had not learnt from."""
+
+    title: str
+    within: str | None = Field(description="The coarser stage that it splits.")
+    classes: list[Tally]
+    confusion: list[list[int]] | None = Field(None, description="Rows are the true classes. Null with too few to try.")
+    accuracy: float | None = Field(None, description="The mean over classes.")
+    lacking: list[str] = Field(description="What to add. Only with none does the module stage by itself.")
+    classifier: Classifier = "softmax"
+    selected: list[str] = Field([], description="The features that it chose, the most often chosen first.")
+    furthest: float | None = Field(None, description="An object further than this from the examples gets no stage.")
+
+
+class Card(BaseModel):
+    format: Literal[1] = 1
+    assay: str
+    taught_at: str
+    taught_by: str
+    version: str
+    networks: dict[str, str] = Field(description="The hashes of those that made its features, by name.")
+    features: list[str]
+    checks: list[Check]
+    notes: list[str] = Field(description="What was left out of the examples, and why.")
+
+    @property
+    def stages_by_itself(self) -> bool:
+        return any(not each.lacking for each in self.checks)

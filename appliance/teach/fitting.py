@@ -1,0 +1,59 @@
+"""One module's classifier, with the choice and the scaling of its features."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from appliance.imaging.frame import Array
+from appliance.teach.card import Classifier
+from appliance.teach.mrmr import select
+
+MOST_DEVIATIONS = 6.0  # so that no one wild feature decides
+
+
+@dataclass(frozen=True)
+class Fit:
+    columns: Array
+    centre: Array
+    scale: Array
+    estimator: Any
+
+    def scaled(self, features: Array) -> Array:
+        scaled: Array = ((features[:, self.columns] - self.centre) / self.scale).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        return scaled
+
+    def answer(self, features: Array) -> tuple[Array, Array]:
+        """Each row's class, and its distance from the examples: the root mean square of its scaled features."""
+        scaled = self.scaled(features)
+        return self.estimator.predict(scaled), np.sqrt((scaled**2).mean(axis=1))
+
+
+def fit(features: Array, classes: Array, classifier: Classifier, selected: int | None) -> Fit:
+    """Classes weigh the same, as they do in the check. Raises `ValueError` where the examples are too few."""
+    columns = np.flatnonzero(np.ptp(features, axis=0) > 0)
+    if selected:
+        columns = columns[select(features[:, columns], classes, selected)]
+    used = features[:, columns]
+    fitted = Fit(columns, used.mean(axis=0), used.std(axis=0), _estimator(classifier, len(np.unique(classes))))
+    fitted.estimator.fit(fitted.scaled(features), classes)
+    return fitted
+
+
+def _estimator(classifier: Classifier, classes: int) -> Any:
+    even = np.full(classes, 1 / classes)
+    match classifier:
+        case "softmax":
+            return LogisticRegression(class_weight="balanced", max_iter=2000)
+        case "lda":
+            return LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1, priors=even)
+        case "qda":
+            return QuadraticDiscriminantAnalysis(reg_param=0.1, priors=even)
+        case "svm":
+            return SVC(class_weight="balanced")
+        case "forest":
+            return RandomForestClassifier(class_weight="balanced", random_state=0)

@@ -1,0 +1,105 @@
+"""A data folder's taught models, one file each, and the methods that they add to an assay."""
+
+import fcntl
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from appliance.assays.declaration import Assay, Method
+from appliance.assays.teaching import Taught
+from appliance.errors import UsageError
+from appliance.store.data_folder import DataFolder
+from appliance.store.images import write_durably
+from appliance.teach.examples import feature_networks, staging_of
+from appliance.teach.model import TaughtModel
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,59}")
+
+
+class Shelf(Mapping[str, Method[Any]]):
+    """An assay's methods: its own, and then the usable taught ones that the folder holds at the moment of asking."""
+
+    def __init__(self, assay: Assay[Any], folder: DataFolder) -> None:
+        self._assay: Assay[Any] = assay.methods._assay if isinstance(assay.methods, Shelf) else assay
+        self._staging = staging_of(assay)
+        self._root = folder.taught / assay.name
+
+    def __getitem__(self, name: str) -> Method[Any]:
+        """Raises `UsageError` for a taught one that is there but cannot be used."""
+        if name in self._assay.methods:
+            return self._assay.methods[name]
+        if not self._holds(name):
+            raise KeyError(name)
+        model = self.model(name)
+        if obstacle := self.obstacle(model):
+            raise UsageError(obstacle)
+        taught = Taught(model.key, model.sha256, partial(model.apply, staging=self._staging))
+        shipped = self._assay.method(self._assay.default_method)
+        return replace(shipped, description=f"Taught on {model.card.taught_at[:10]}.", taught=taught)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._assay.methods
+        yield from (each.name for each in self.models() if not self.obstacle(each))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def model(self, name: str) -> TaughtModel:
+        if not self._holds(name):
+            raise UsageError(f"{self._assay.name} has no taught method {name!r}")
+        stat = self._path(name).stat()
+        return _loaded(self._path(name), stat.st_ino, stat.st_mtime_ns)
+
+    def models(self) -> list[TaughtModel]:
+        """Newest first. A damaged file is passed over here, and explained to whoever asks for it by name."""
+        models = []
+        for path in self._root.glob("*.onnx"):
+            with suppress(UsageError):
+                models.append(self.model(path.stem))
+        return sorted(models, key=lambda each: (each.card.taught_at, each.name), reverse=True)
+
+    def obstacle(self, model: TaughtModel) -> str | None:
+        """Why it cannot analyse new images here, if so."""
+        if model.card.assay != self._assay.name:
+            return f"{model.name} was taught for the assay {model.card.assay}"
+        if model.card.networks != feature_networks(self._assay):
+            return f"{model.name} was taught with other networks than those installed now; teach a new method"
+        return None
+
+    def check_free(self, name: str) -> None:
+        """Protocols and results go by the name, so one that can stage is never given to another model."""
+        if not _NAME.fullmatch(name):
+            raise UsageError(
+                f"a name has up to 60 of A-Z, a-z, 0-9, '.', '_' and '-', and starts with no sign: {name!r}"
+            )
+        if name in self._assay.methods or (self._holds(name) and self.model(name).card.stages_by_itself):
+            raise UsageError(f"{self._assay.name} has a method {name!r} already; choose another name")
+
+    def save(self, name: str, content: bytes) -> TaughtModel:
+        self._root.mkdir(parents=True, exist_ok=True)
+        with (self._root / "lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.check_free(name)
+            if self._holds(name):  # results may carry its hash
+                write_durably(self._root, f"replaced/{self.model(name).sha256}.onnx", self._path(name).read_bytes())
+            write_durably(self._root, self._path(name).name, content)
+        return self.model(name)
+
+    def _holds(self, name: str) -> bool:
+        return bool(_NAME.fullmatch(name)) and name not in self._assay.methods and self._path(name).is_file()
+
+    def _path(self, name: str) -> Path:
+        return self._root / f"{name}.onnx"
+
+
+def with_taught(assay: Assay[Any], folder: DataFolder) -> Assay[Any]:
+    return replace(assay, methods=Shelf(assay, folder)) if assay.staging else assay
+
+
+@lru_cache(maxsize=64)
+def _loaded(path: Path, inode: int, modified_ns: int) -> TaughtModel:
+    return TaughtModel(path)
