@@ -5,8 +5,9 @@ from appliance.assays.registry import assay_names, load_assay
 from appliance.pipeline import Analyser
 
 
-def test_every_model_in_use_is_listed_with_its_card_and_the_hash_that_results_record(scopeside):
-    listed = {each["name"]: each for each in map(json.loads, scopeside("models", "--json").stdout.splitlines())}
+def test_every_model_in_use_is_listed_with_its_card_and_the_hash_that_results_record(scopeside, tmp_path):
+    lines = scopeside("models", "--json", "--data", tmp_path).stdout.splitlines()
+    listed = {each["name"]: each for each in map(json.loads, lines)}
     recorded = {}
     for assay in map(load_assay, assay_names()):
         for method in assay.methods:
