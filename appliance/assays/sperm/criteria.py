@@ -65,7 +65,7 @@ def judge(
         "vacuoles": _is_vacuolated(measures, settings),
         "thick_midpiece": _outside(microns("midpiece_width"), (0, settings.max_midpiece_width_um)),
         "bent_neck": _outside(measures.get("midpiece_angle"), (0, settings.max_midpiece_angle)),
-        "short_tail": None if tail is None else tail < settings.min_tail_length_um,
+        "short_tail": _is_short(tail, settings.min_tail_length_um, measures),
         "coiled_tail": measures.get("tail_coiled"),
     }
     if chosen == UNCLASSIFIED or not (chosen or shape):
@@ -85,6 +85,13 @@ def judge(
 
 def _outside(value: float | None, limits: Range, error: float = 0) -> bool | None:
     return None if value is None else not limits[0] - error <= value <= limits[1] + error
+
+
+def _is_short(tail_um: float | None, least_um: float, measures: Mapping[str, Any]) -> bool | None:
+    """A tail that fades away may be longer than its outline."""
+    if tail_um is None:
+        return None
+    return tail_um < least_um and (measures.get("tail_ends_abruptly") or None)
 
 
 def _is_vacuolated(measures: Mapping[str, Any], settings: SpermSettings) -> bool | None:

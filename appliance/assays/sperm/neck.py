@@ -79,7 +79,8 @@ def _is_coiled(flagellum: Array, ids: Array, number: int) -> bool:
     if min(x, y) == 0 or x + width == ids.shape[1] or y + height == ids.shape[0]:
         return False
     head = ids == number
-    if (grown(flagellum, 2) & (ids > 0) & ~head).any():
+    flagellum = grown(flagellum, 2)
+    if (flagellum & (ids > 0) & ~head).any():
         return False
     contours, tree = cv2.findContours((flagellum | head).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [cv2.contourArea(contour) for contour, links in zip(contours, tree[0], strict=True) if links[3] >= 0]

@@ -67,7 +67,7 @@ def _converted(measures: dict[str, Value], um_per_px: float | None) -> dict[str,
         if um_per_px and key.endswith("_px"):
             unit, scale = ("_um2", um_per_px**2) if key == "area_px" else ("_um", um_per_px)
             converted[key.removesuffix("_px") + unit] = None if value is None else round(float(value) * scale, 2)
-        elif key not in (FOUND_AS, "shape"):
+        elif key not in (FOUND_AS, "shape", "tail_ends_abruptly"):
             converted[key] = value
     return converted
 

@@ -68,7 +68,9 @@ def summarise(counts: Counter[str], settings: SpermSettings) -> Summary:
     for key in _SHARES:
         hits, judged = counts[f"{key}_count"], counts[f"{key}_judged"]
         is_known = judged and judged >= LEAST_JUDGED * counts["count"]
-        summary |= _share(key, (hits / judged, *binomial_interval(hits, judged)) if is_known else None)
+        summary |= _share(
+            key, (hits / judged, *_interval(hits, counts["count"] - judged, counts["count"])) if is_known else None
+        )
     forms = None if summary["normal_heads"] is None else _normal_forms(counts)
     summary |= _share("normal_forms", forms)
     summary["who_limit"] = WHO_LIMIT if forms else None
@@ -92,7 +94,7 @@ def _share(key: str, values: tuple[float, float, float] | None) -> Summary:
 def _normal_forms(counts: Counter[str]) -> tuple[float, float, float] | None:
     """An abnormal head settles its cell. A normal one whose tail could not be judged leaves it undecided.
 
-    The estimate takes those to be like the decided ones. The interval holds whatever they are.
+    The estimate takes those to be like the decided ones.
     """
     cells, heads = counts["normal_heads_judged"], counts["normal_heads_count"]
     normal, undecided = counts["normal_forms_count"], counts["normal_forms_undecided"]
@@ -100,7 +102,12 @@ def _normal_forms(counts: Counter[str]) -> tuple[float, float, float] | None:
     if decided < LEAST_JUDGED * heads or counts["tails_judged"] < LEAST_TAILS_JUDGED * cells:
         return None
     estimate = normal / decided * heads / cells if heads else 0.0
-    return estimate, binomial_interval(normal, cells)[0], binomial_interval(normal + undecided, cells)[1]
+    return estimate, *_interval(normal, undecided + counts["count"] - cells, counts["count"])
+
+
+def _interval(hits: int, unjudged: int, cells: int) -> tuple[float, float]:
+    """Holds whatever the unjudged cells are, since a defect may be the very reason that they could not be judged."""
+    return binomial_interval(hits, cells)[0], binomial_interval(hits + unjudged, cells)[1]
 
 
 def _against_limit(low: float, high: float) -> str:

@@ -14,9 +14,11 @@ from appliance.imaging.frame import Array
 
 # Lengths are in the field's typical head lengths. A whole tail is about ten.
 _STEP = 0.25
-_LONGEST = 16
-_WHOLE = 7.5  # a tail that ends sooner may only have faded from the mask
-_UNCOILED = 4.0
+_LONGEST = 13
+_WHOLE = 6.5  # a tail that ends sooner may only have faded from the mask
+_UNCOILED = 4.0  # the least reach of a tail that is surely not coiled
+_COIL, _COIL_TURN = 2.0, np.radians(250)  # the most reach and the least turn of one that is
+_KINK = np.radians(85)  # in two steps: a sharp bend, or a turn onto another tail
 _LONGEST_GAP = 4  # steps
 _EDGE = 0.6
 
@@ -30,10 +32,14 @@ _AROUND_TIP = (np.exp(1j * np.radians(np.linspace(-135, 135, 37)))[:, None] * np
 
 @dataclass(frozen=True)
 class Tail:
-    """`path` runs from the neck as far as the tail was followed. `length`, in pixels, is known only at a true tip."""
+    """`path` runs from the neck as far as the tail was followed. `length`, in pixels, is known only at a free tip.
+
+    Only a tail that `ends_abruptly` is known to be no longer than that.
+    """
 
     path: Array
     length: float | None
+    ends_abruptly: bool
     is_coiled: bool | None
 
 
@@ -43,19 +49,24 @@ def follow_tails(pixels: Array, parts: Array, necks: Sequence[Neck], unit: float
     side = 2 * max(1, round(0.06 * unit)) + 1
     ridges = cv2.blur(cv2.threshold(parts, MIDPIECE - 1, 255, cv2.THRESH_BINARY)[1], (side, side))
     paths = _trace(ridges, necks, unit)
-    tails = []
-    for index, (neck, path) in enumerate(zip(necks, paths, strict=True)):
-        length = (len(path) - 0.5) * _STEP
-        is_whole = (
-            not neck.is_coiled
-            and 1 < length < _LONGEST
-            and _ends_freely(path, parts, unit)
-            and not _is_shared(path, paths[:index] + paths[index + 1 :], unit)
-            and (length >= _WHOLE or _stain_stops(path, pixels, unit))
-        )
-        is_coiled = neck.is_coiled or (False if is_whole or abs(path[-1] - path[0]) > _UNCOILED * unit else None)
-        tails.append(Tail(path, length * unit if is_whole else None, is_coiled))
-    return tails
+    return [
+        _tail(neck, paths[index], paths[:index] + paths[index + 1 :], pixels, parts, unit)
+        for index, neck in enumerate(necks)
+    ]
+
+
+def _tail(neck: Neck, path: Array, others: Sequence[Array], pixels: Array, parts: Array, unit: float) -> Tail:
+    length, reach = (len(path) - 0.5) * _STEP, np.abs(path - path[0]).max() / unit
+    strides = np.diff(path)
+    turns = np.angle(strides[1:] / strides[:-1])
+    if neck.is_coiled or (reach < _COIL and abs(turns.sum()) > _COIL_TURN):
+        return Tail(path, None, False, True)
+    is_smooth = 1.5 < length < _LONGEST and np.abs(turns[1:-1] + turns[2:]).max() < _KINK
+    if is_smooth and _ends_freely(path, parts, unit) and not _is_shared(path, others, unit):
+        ends_abruptly = length < _WHOLE and _stain_stops(path, pixels, unit)
+        if ends_abruptly or length >= _WHOLE:
+            return Tail(path, length * unit, ends_abruptly, False)
+    return Tail(path, None, False, False if reach > _UNCOILED else None)
 
 
 def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:

@@ -1,6 +1,7 @@
 """Trains sperm-heads on the outlines of the shipped sperm-net, and prints its cross-validated accuracy."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from appliance.assays.sperm.shape_class import SHAPES
 from appliance.vision.network import MODELS
-from models.training.sperm_heads.classifier import Embedding, HeadClassifier, Regression
+from models.training.sperm_heads.classifier import HeadClassifier, foreign_regression, shape_regression
 from models.training.sperm_heads.describer import Describer
 from models.training.sperm_heads.examples import Example, classed_heads, finds_in_fields, phone_crops
 
@@ -26,8 +27,6 @@ _OTHER_SLIDES = {
     "histology-nuinsseg-spleen": 1,
     "testis-mink-epithelium": 4,
 }
-# Of the head's look, its widths and its surroundings. The class is the head's alone.
-_SHAPE_WEIGHTS, _FOREIGN_WEIGHTS = (3, 1, 0), (3, 0.5, 1)
 
 
 def described(describer: Describer, examples: list[Example]) -> list[Tensor]:
@@ -38,7 +37,7 @@ def described(describer: Describer, examples: list[Example]) -> list[Tensor]:
 
 
 def cross_validate(
-    examples: list[Example], groups: list[Tensor], classes: np.ndarray, weights: tuple, repeats: int
+    examples: list[Example], groups: list[Tensor], classes: np.ndarray, fit: Callable, repeats: int
 ) -> None:
     """Whole groups are held out, and scored on the pictures as they are."""
     names = np.array([each.group for each in examples] * 2)
@@ -47,7 +46,7 @@ def cross_validate(
     for seed in range(repeats):
         for kept, held in StratifiedGroupKFold(5, shuffle=True, random_state=seed).split(classes, classes, names):
             known, held = [group[kept] for group in groups], held[scored[held]]
-            model = Regression(Embedding(known, weights), known, classes[kept])
+            model = fit(known, classes[kept])
             truths += classes[held].tolist()
             answers += model([group[held] for group in groups]).argmax(1).tolist()
     print(
@@ -67,7 +66,7 @@ def main() -> None:
 
     heads = classed_heads(data, _RETAKES, np.random.default_rng(options.seed))
     groups, shapes = described(describer, heads), np.array([SHAPES.index(each.label) for each in heads] * 2)
-    shape = Regression(Embedding(groups, _SHAPE_WEIGHTS), groups, shapes)
+    shape = shape_regression(groups, shapes)
 
     finds = heads[::3] + phone_crops(data)
     finds += [each for name, every in _SMEARS.items() for each in finds_in_fields(data / name, every, "sperm")]
@@ -75,7 +74,7 @@ def main() -> None:
         each for name, every in _OTHER_SLIDES.items() for each in finds_in_fields(data / name, every, _FOREIGN, 6)
     ]
     seen, is_foreign = described(describer, finds), np.array([each.label == _FOREIGN for each in finds] * 2, int)
-    foreign = Regression(Embedding(seen, _FOREIGN_WEIGHTS), seen, is_foreign)
+    foreign = foreign_regression(seen, is_foreign)
 
     options.out.parent.mkdir(parents=True, exist_ok=True)
     torch.onnx.export(
@@ -90,8 +89,8 @@ def main() -> None:
     )
     print(f"{options.out}: {len(heads)} classed heads; {len(finds)} finds, {is_foreign.sum() // 2} of them foreign")
     if options.repeats:
-        cross_validate(heads, groups, shapes, _SHAPE_WEIGHTS, options.repeats)
-        cross_validate(finds, seen, is_foreign, _FOREIGN_WEIGHTS, 1)
+        cross_validate(heads, groups, shapes, shape_regression, options.repeats)
+        cross_validate(finds, seen, is_foreign, foreign_regression, 1)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,79 @@
+"""Which heads are left out, and when a whole field gives no morphology."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.assays.sperm.close_up import CloseUp
+from appliance.assays.sperm.head import Head
+from appliance.imaging.frame import Array
+from appliance.vision.outlines import Outlines
+
+_OVERLAPPING = 0.17  # of a head's outline lies on other heads; those that only touch share less
+_IN_DEBRIS = 0.5  # of its surroundings are stained; a drop of cytoplasm covers only the back
+_DEBRIS_STAIN, _STALK_STAIN = 0.35, 0.05
+_SHORTEST_HEAD = 14  # pixels, for a shape to be read
+_LEAST_WITH_TAILS = 0.25  # of a smear's heads
+_NO_HEAD = 0.75
+_FOREIGN_FIELD, _FOREIGN_BY_CHANCE = 0.4, 0.25  # the mean chance, and what one find alone must add to it
+_WITH_TAIL = 0.7  # what is left of the chance where a tail was outlined
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`foreign` is the classifier's chance that a find is no sperm head. `has_tail` is None if none was looked for."""
+
+    view: CloseUp
+    foreign: float
+    has_tail: bool | None
+
+    def is_debris(self, usual_length: float) -> bool:
+        return self.has_tail is False and self.foreign > _NO_HEAD and usual_length >= _SHORTEST_HEAD
+
+    @property
+    def shows_tail(self) -> bool:
+        if self.has_tail is not None:
+            return self.has_tail
+        around = self.view.stain[_ring(self.view)]
+        return bool(len(around) and np.quantile(around, 0.97) - np.median(around) > _STALK_STAIN)
+
+
+def reasons_to_leave_out(
+    outlines: Outlines, heads: list[Head], views: list[CloseUp], *, crop: bool
+) -> list[str | None]:
+    """None of them looks at the head's own shape or size, which would drop odd heads and flatter the sample."""
+    if crop:
+        middle = outlines.middle()
+        return [None if head.number == middle else "not the middle cell" for head in heads]
+    return list(map(_reason, heads, views, outlines.at_edge))
+
+
+def doubt_about(finds: Sequence[Evidence], usual_length: float, *, crop: bool) -> str | None:
+    if not finds:
+        return None
+    if usual_length < _SHORTEST_HEAD:
+        return f"What was found is only {usual_length:.0f} pixels long, too few to class. Use a stronger objective."
+    foreign = np.mean([each.foreign * (_WITH_TAIL if each.has_tail else 1) for each in finds])
+    lacks_tails = not crop and np.mean([each.shows_tail for each in finds]) < _LEAST_WITH_TAILS
+    if lacks_tails or foreign > _FOREIGN_FIELD + _FOREIGN_BY_CHANCE / len(finds):
+        return "What was found does not look like stained sperm with tails, so there is no morphology."
+    return None
+
+
+def _reason(head: Head, view: CloseUp, is_cut: bool) -> str | None:
+    if is_cut:
+        return "cut by the edge"
+    if head.contact > _OVERLAPPING:
+        return "overlapping"
+    ring = _ring(view)
+    debris = ring & (view.stain > _DEBRIS_STAIN) & (view.explained < 0.1)
+    return "in debris" if np.count_nonzero(debris) > _IN_DEBRIS * np.count_nonzero(ring) else None
+
+
+def _ring(view: CloseUp) -> Array:
+    """Around the head, clear of its blur."""
+    distance = cv2.distanceTransform((view.head < 0.5).view(np.uint8), cv2.DIST_L2, 3)
+    ring: Array = (distance > 3) & (distance < 8)
+    return ring
