@@ -102,7 +102,7 @@ class Section:
         stages = rng.choice(list(shares), tubules, p=np.array(list(shares.values())) / sum(shares.values()))
         outlines = centres[:, None] + self._walls[..., None] * RAYS
         low, high = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
-        self.width, self.height = size or np.ceil((high - low + 2 * _MARGIN_UM) / um_per_px).astype(int).tolist()
+        self.width, self.height = map(ceil, size or (high - low + 2 * _MARGIN_UM) / um_per_px)
         places = np.rint((centres - (low + high) / 2) / um_per_px + (self.width / 2, self.height / 2)).astype(int)
         self.tubules = [
             Tubule((x, y), (long, short), str(stage))
@@ -115,7 +115,7 @@ class Section:
 
     def region(self, x: int, y: int, width: int, height: int) -> Array:
         """RGB. Regions join without seams."""
-        light = np.full((height, width, 3), 255, np.uint8)
+        light: Array = np.full((height, width, 3), 255, np.uint8)
         bare = self._bare(x, y, width, height)
         if bare.min() < 255:
             light = _repeated(self._ground, x, y, width, height)
@@ -174,12 +174,13 @@ class Section:
         for outline in outlines:
             cv2.fillPoly(free, [outline], (0,))
         hull = cv2.convexHull(np.concatenate(outlines))
-        tissue = cv2.fillPoly(np.zeros_like(free), [hull], (1,))
+        tissue: Array = cv2.fillPoly(np.zeros_like(free), [hull], (1,))
         knots = rng.random([max(2, round(side * um / 70)) for side in free.shape], np.float32)
         tissue &= cv2.resize(knots, free.shape[::-1], interpolation=cv2.INTER_CUBIC) < rng.uniform(0.45, 1)
         tissue &= cv2.distanceTransform(free, cv2.DIST_L2, 3) * um > self.look.gap_um / 2
         cv2.polylines(tissue, [hull], True, (1,), max(1, round(24 / um)))
-        return 255 - 255 * (tissue & free)
+        bare: Array = 255 - 255 * (tissue & free)
+        return bare
 
     def _bare(self, x: int, y: int, width: int, height: int) -> Array:
         grain, whole = self._grain, self._bare_map

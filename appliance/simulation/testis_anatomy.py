@@ -63,7 +63,8 @@ def waves(rng: Generator, lowest: int, highest: int) -> Array:
     orders = np.arange(lowest, highest + 1)[:, None]
     sizes, shifts = rng.normal(size=orders.shape) / orders, rng.uniform(0, 2 * np.pi, orders.shape)
     wiggle: Array = (sizes * np.cos(orders * ANGLES + shifts)).sum(axis=0)
-    return wiggle / float(wiggle.std())
+    wiggle /= wiggle.std()
+    return wiggle
 
 
 def ellipse(radii: tuple[float, float], angle: float) -> Array:
@@ -110,7 +111,8 @@ class _Filling:
 
     def germ_cells(self, phase: float) -> None:
         def by_phase(*knots: tuple[float, float], spread: float = 0.0) -> float:
-            return float(np.interp(phase, *zip(*knots, strict=True)) * self._rng.lognormal(0, spread))
+            phases, values = np.array(knots).T
+            return float(np.interp(phase, phases, values) * self._rng.lognormal(0, spread))
 
         anatomy, rng = self._anatomy, self._rng
         self.sertoli(rng.uniform(1.5, 3), 7)
@@ -118,10 +120,10 @@ class _Filling:
             Kind.SPERMATOGONIUM if phase < 11 else Kind.SPERMATOCYTE,
             by_phase((1, 0.7), (4, 1.4), (5.8, 2.4), (6.2, 3.4), (6.9, 4), (7.1, 7.5), (13, 7.5), spread=0.15),
             (4, 6.5),
-            by_phase((1, 3.1), (5.8, 3), (6.2, 3.6), (6.9, 3.6), (7.1, 2.8), (8.3, 2.9), (9, 3.2), (13, 3.6)),
+            by_phase((1, 3.1), (5.8, 3), (6.2, 3.6), (6.9, 3.6), (7.1, 2.95), (8.3, 3.05), (9, 3.3), (13, 3.6)),
             stretch=1.15 if phase < 7 else 1.03,
-            fill=by_phase((1, 0.5), (6.9, 0.55), (7.1, 0.8), (8.2, 0.8), (8.6, 0.65), (13, 0.6), spread=0.12),
-            clumps=by_phase((1, 0.2), (8.2, 0.3), (9, 0.5), (13, 0.7)),
+            fill=by_phase((1, 0.5), (6.9, 0.55), (7.1, 0.68), (8.2, 0.68), (8.6, 0.58), (13, 0.55), spread=0.2),
+            clumps=by_phase((1, 0.25), (7, 0.35), (8.2, 0.4), (9, 0.55), (13, 0.7), spread=0.3),
         )
         radius = by_phase((1, 3.6), (5.5, 4.1), (7, 4.8), (9, 5.2), (12, 5.8), spread=0.03)
         nearest = by_phase((1, 5.5), (5, 7), (7, 10), (9, 12))
@@ -135,7 +137,7 @@ class _Filling:
         self._scatter(Kind.SPERMATOCYTE, density, (nearest, furthest), radius, 1.06, fill, clumps)
         anatomy.basal_depth = anatomy.round_depth = min((furthest + 0.8 * radius) / anatomy.height, 0.8)
         if phase < 10.3:
-            inmost = by_phase((1, 0.62), (5.7, 0.7), (6.3, 0.78), (7.2, 0.86), (9, 0.9), spread=0.05)
+            inmost = by_phase((1, 0.62), (5.7, 0.7), (6.3, 0.73), (7.2, 0.78), (8.4, 0.8), (9, 0.88), spread=0.05)
             anatomy.round_depth = max(min(inmost + 3.5 / anatomy.height, 0.95), anatomy.basal_depth)
             depths = furthest + 2, max(inmost * anatomy.height, furthest + 10)
             if phase < 9:
@@ -144,22 +146,24 @@ class _Filling:
                     Kind.ROUND_SPERMATID, rng.uniform(19, 32), depths, radius, 1.03, 0.14, 0.1, 0.9, room=1.04
                 )
             else:
-                radius, stretch = by_phase((9, 2.9), (10.3, 2.2)), by_phase((9, 1.17), (10.3, 1.6))
-                fill = by_phase((9, 0.25), (10.3, 0.5))
+                radius, stretch = by_phase((9, 2.7), (10.3, 2.1)), by_phase((9, 1.2), (10.3, 1.6))
+                fill = by_phase((9, 0.3), (10.3, 0.55))
                 self._scatter(Kind.ELONGATING_SPERMATID, 21, depths, radius, stretch, fill, 0.08, 0.6, turn=0, room=1.3)
         if not 8.7 < phase < 10.3:
             count = by_phase((8.2, 15), (8.35, 6), (8.7, 1), (10.3, 15), spread=0.25) * self._hundreds
             depth = by_phase(
-                (1, 0.68), (3, 0.6), (5, 0.5), (5.8, 0.62), (6.2, 0.86), (7.1, 0.98), (8.7, 1.06), (10.3, 0.7)
+                (1, 0.68), (3, 0.6), (5, 0.5), (5.8, 0.62), (6.2, 0.86), (7.1, 0.94), (8.7, 1.04), (10.3, 0.7)
             )
-            scatter = by_phase((1, 0.1), (5, 0.15), (5.8, 0.14), (6.2, 0.06), (7.1, 0.045), (8.7, 0.05), (10.3, 0.08))
+            scatter = by_phase((1, 0.1), (5, 0.15), (5.8, 0.14), (6.2, 0.06), (7.1, 0.055), (8.7, 0.05), (10.3, 0.08))
             bundled = not 6.2 < phase < 9
             bundle = rng.integers(0, round(count / (4.5 if bundled else 1)) + 1, round(count))
             places = rng.uniform(0, 2 * np.pi) + np.arange(round(count) + 1) * np.pi * (3 - np.sqrt(5))
             angles = places[bundle] + rng.normal(0, 0.05, len(bundle))
-            depths = depth + scatter * (rng.normal(size=round(count) + 1)[bundle] + rng.normal(0, 0.6, len(bundle)))
+            head_depths = depth + scatter * (
+                rng.normal(size=round(count) + 1)[bundle] + rng.normal(0, 0.6, len(bundle))
+            )
             stain = by_phase((9, 1), (10.3, 0.6), (12, 0.95))
-            self._heads(angles, depths, 0.22 if bundled else 0.45, 3.8 if bundled else 3.1, stain)
+            self._heads(angles, head_depths, 0.22 if bundled else 0.45, 3.8 if bundled else 3.1, stain)
         anatomy.tails = round(by_phase((1, 25), (6, 50), (7.1, 170), (8.2, 190), (8.7, 15), (13, 15), spread=0.4))
         anatomy.residual_bodies = round(by_phase((6.7, 0), (7.5, 70), (8.6, 90), (9.6, 0), spread=0.3))
 

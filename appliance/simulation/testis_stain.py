@@ -25,6 +25,8 @@ class Look:
     blue_cytoplasm: float = 0.08
     pale_nuclei: float = 1.0  # the stain of round spermatids, against the usual
     heads: float = 0.9  # and of elongated ones
+    clumping: float = 0.9  # the share of chromatin that the fixative leaves in clumps
+    streaks: float = 0.3
     rim: float = 0.2
     grain: float = 0.12
     cracks: float = 0.2
@@ -41,17 +43,19 @@ class Look:
             return tuple((usual * rng.lognormal(rng.normal(0, overall), each, 3)).tolist())
 
         return cls(
-            haematoxylin=varied(cls.haematoxylin, 0.22, 0.1),
+            haematoxylin=varied(cls.haematoxylin, 0.3, 0.1),
             eosin=varied(cls.eosin, 0.25, 0.14),
             white=tuple((rng.uniform(232, 252) - rng.uniform(0, 10, 3)).tolist()),
             blue_cytoplasm=rng.uniform(0.02, 0.2),
             pale_nuclei=rng.uniform(0.4, 2.2),
             heads=rng.uniform(0.6, 1.15),
+            clumping=min(rng.uniform(0.2, 1.5), 1),
+            streaks=rng.random() ** 1.5,
             rim=rng.uniform(0.02, 0.3),
-            grain=rng.uniform(0.06, 0.24),
+            grain=rng.uniform(0.05, 0.3),
             cracks=rng.random() ** 2,
             halos=0.7 * rng.random() ** 2,
-            shrinkage=rng.uniform(0.86, 1.1),
+            shrinkage=rng.uniform(0.78, 1.1),
             openness=rng.uniform(0.7, 1.2),
             gap_um=1 + 12 * rng.random() ** 2,
             blur_um=rng.uniform(0.18, 0.5),
@@ -76,6 +80,8 @@ class Canvas:
         self._polygon(inner, look.blue_cytoplasm * rng.uniform(0.2, 0.9), rng.uniform(0.9, 1.3))
         if resolved:
             self._strands(anatomy, 260, (0.45, 1), 0.25, 0.02, look.blue_cytoplasm / 2, (0.7 - look.cracks / 2, 1.4))
+            pinks = 1 - look.streaks, 1.2 + 1.1 * look.streaks
+            self._strands(anatomy, round(350 * look.streaks), (0.4, 0.95), 0.17, 0.01, look.blue_cytoplasm, pinks, 1)
             for each in anatomy.nuclei:
                 if each.kind in (Kind.ROUND_SPERMATID, Kind.SPERMATOCYTE, Kind.SPERMATOGONIUM):
                     self._cytoplasm(each)
@@ -138,6 +144,7 @@ class Canvas:
         look, rng = self._look, self._rng
         is_pale = kind in (Kind.ROUND_SPERMATID, Kind.SERTOLI)
         fill = fill * (look.pale_nuclei if is_pale else 1) + 0.7 * look.blue_cytoplasm
+        fill, clumps = fill + 0.4 * clumps * (1 - look.clumping), clumps * look.clumping
         if self._um >= _RESOLVED:
             self._ellipse(x, y, long, short, angle, (fill, 0.8, clumps, 0))
             return
@@ -148,7 +155,7 @@ class Canvas:
             return
         rim = look.rim * rng.uniform(0.4, 1.3) * (0.3 if kind == Kind.SPERMATOCYTE else 1)
         self._ellipse(x, y, long, short, angle, (fill + rim, 0.9, clumps, 0.05))
-        inside = fill * (0.6 if kind == Kind.SPERMATOCYTE else 1), 0.75 - 0.4 * look.cracks, clumps, 0.07
+        inside = fill * (1 - 0.4 * look.clumping * (kind == Kind.SPERMATOCYTE)), 0.75 - 0.4 * look.cracks, clumps, 0.07
         self._ellipse(x, y, long - 0.5, short - 0.5, angle, inside)
         for size in (dot, dot * rng.uniform(-0.8, 0.7)):
             if size > 0.25:

@@ -31,7 +31,7 @@ def find_heads(tissue: Tissue) -> tuple[Array, Array]:
     mask = stained_lines(tissue.stain) & (tissue.heads > _LIKELY)
     count, pieces, facts, centres = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     rows, columns = np.nonzero(mask)
-    owners = pieces[rows, columns]
+    owners: Array = pieces[rows, columns]
     x, y = columns - centres[owners, 0], rows - centres[owners, 1]
     across, both = (np.bincount(owners, each, count) for each in (x * x - y * y, 2 * x * y))
     kept = (facts[:, cv2.CC_STAT_AREA] >= _LEAST_AREA) & (np.arange(count) > 0)

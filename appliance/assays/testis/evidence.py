@@ -11,7 +11,7 @@ from appliance.assays.testis.haralick import STATISTICS
 from appliance.imaging.frame import Array
 
 _FEWEST = 8  # cells, for a share or a median
-_BESIDE_UM = 22
+_INWARDS_UM, _ASIDE_UM = 3, 8
 _ON_THE_WALL_UM = 8
 
 
@@ -50,8 +50,10 @@ def evidence_of(cells: Cells, wall_um: float) -> Evidence:
 
 
 def _is_deep(heads: Cells, rounds: Cells) -> Array:
-    beside = np.linalg.norm(heads.centres[:, None] - rounds.centres, axis=2) < _BESIDE_UM
-    is_deep: Array = (beside & (rounds.depths > heads.depths[:, None])).sum(axis=1) >= 2
+    """Whether a round spermatid lies in each head's way to the lumen."""
+    inwards = rounds.depths - heads.depths[:, None]
+    aside_squared = np.square(heads.centres[:, None] - rounds.centres).sum(axis=2) - inwards**2
+    is_deep: Array = ((inwards > _INWARDS_UM) & (aside_squared < _ASIDE_UM**2)).any(axis=1)
     return is_deep
 
 

@@ -59,7 +59,7 @@ def features_of(tissue: Tissue, cells: Cells, shapes: Sequence[Shape], evidence:
         own, chosen = cells.of(kind), tissue.kinds == kind
         tables = np.c_[sizes[chosen], own.depths], orientation_statistics(own.centres, own.angles), textures[chosen]
         families += map(_spread, tables)
-    rows, columns = np.indices(levels.shape, sparse=True)
+    rows, columns = np.arange(len(levels))[:, None], np.arange(levels.shape[1])
     blocks = 1 + rows // _BLOCK * (levels.shape[1] // _BLOCK + 1) + columns // _BLOCK
     for layer in Layer:
         mask = tissue.layers == layer

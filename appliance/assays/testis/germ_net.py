@@ -8,10 +8,11 @@ import numpy as np
 from appliance.assays.testis.anatomy import Kind, Layer
 from appliance.imaging.frame import Array
 from appliance.vision.density import density_planes
-from appliance.vision.instances import enlarged, find_blobs
+from appliance.vision.instances import Blobs, enlarged, find_blobs
 from appliance.vision.maps import COMMON_MAPS, INSIDE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
+from appliance.vision.texture import depth_in
 
 WORKING_UM_PER_PX = 0.5
 OUTLINED_KINDS = tuple(kind for kind in Kind if kind != Kind.ELONGATED_SPERMATID)
@@ -24,12 +25,13 @@ _STRIDE = 16
 _WHITE = np.array(255)
 _LEAST_CONTRAST = 0.08  # so that the noise of a blank picture is not stretched into nuclei
 _LEAST_SCORE, _LEAST_AREA = 0.5, 7  # in the maps' pixels
-_LAYER_SMOOTHING = 3.0
+_SECTORS, _SECTORS_SMOOTHED = 180, 3
+_DEPTHS_UM = {Kind.SPERMATOGONIUM: (0, 13), Kind.ROUND_SPERMATID: (6, np.inf), Kind.ELONGATING_SPERMATID: (10, np.inf)}
 
 
 @dataclass(frozen=True)
 class Tissue:
-    """Nucleus n of `nuclei` is of the `Kind` `kinds[n - 1]`. Pictures have the size of the one that was read.
+    """Nucleus n of `nuclei` is of the `Kind` `kinds[n - 1]`, with `chances[n - 1]`. Pictures are of one size.
 
     `stain` is the density above the cytoplasm's, about 1 in a dark nucleus. `heads` is the chance, to 255, of an
     elongated spermatid. `embedding` has the mean of the network's inner activations in each layer.
@@ -38,6 +40,7 @@ class Tissue:
     stain: Array
     nuclei: Outlines
     kinds: Array
+    chances: Array
     heads: Array
     layers: Array
     embedding: Array
@@ -61,27 +64,47 @@ def read_tissue(pixels: Array, tubule: Array, epithelium: Array, network: Networ
     planes = levelled(pixels, stain_level(pixels, epithelium))
     chances, inner = network(np.pad(planes, ((0, 0), (0, -height % _STRIDE), (0, -width % _STRIDE)))[None])
     maps = np.rint(255 * chances[0, :, : height // 2, : width // 2]).astype(np.uint8)
-    layers = _layers(maps, width, height) * tubule
+    depth = depth_in(tubule[::2, ::2]) * (2 * WORKING_UM_PER_PX)
+    layers = _layers(maps, depth).repeat(2, axis=0).repeat(2, axis=1) * tubule
 
     blobs = find_blobs(maps)
     within = np.bincount(blobs.owners, tubule[::2, ::2].ravel()[blobs.at], len(blobs.areas)) > blobs.areas / 2
     blobs = blobs.only(within & (blobs.scores >= _LEAST_SCORE) & (blobs.areas >= _LEAST_AREA))
     nuclei, kept = enlarged(blobs, width, height)
-    kinds = np.array(OUTLINED_KINDS)[np.argmax([blobs.mean(MAP_OF[kind])[kept] for kind in OUTLINED_KINDS], axis=0)]
+    kinds, chances = _kinds(blobs.only(kept), depth)
 
     coarse = layers[4::8, 4::8]
     inner = inner[0, :, : coarse.shape[0], : coarse.shape[1]]
     embedding = [inner[:, coarse == layer].sum(axis=1) / max((coarse == layer).sum(), 1) for layer in Layer]
     heads = maps[MAP_OF[Kind.ELONGATED_SPERMATID]] * (maps[INSIDE] < 200)
     heads = cv2.resize(heads, (width, height)) * tubule
-    return Tissue(planes.mean(axis=0), nuclei, kinds, heads, layers, np.concatenate(embedding))
+    return Tissue(planes.mean(axis=0), nuclei, kinds, chances, heads, layers, np.concatenate(embedding))
 
 
-def _layers(maps: Array, width: int, height: int) -> Array:
-    inner, basal = (
-        cv2.resize(cv2.GaussianBlur(maps[index], (0, 0), _LAYER_SMOOTHING), (width, height)).astype(np.int16)
-        for index in (IS_INNER, IS_BASAL)
-    )
-    layers = np.where(inner > basal, np.uint8(Layer.INNER), np.uint8(Layer.BASAL))
-    layers[255 - inner - basal > np.maximum(inner, basal)] = Layer.ROUND
+def _kinds(blobs: Blobs, depth: Array) -> tuple[Array, Array]:
+    """Each nucleus's likeliest kind, of those that occur at its depth, and that kind's chance."""
+    depths = np.bincount(blobs.owners, depth.ravel()[blobs.at], len(blobs.areas)) / blobs.areas
+    chances = [blobs.mean(MAP_OF[kind]) / 255 for kind in OUTLINED_KINDS]
+    for kind, (least, most) in _DEPTHS_UM.items():
+        chances[OUTLINED_KINDS.index(kind)] *= (least < depths) & (depths < most)
+    return np.array(OUTLINED_KINDS)[np.argmax(chances, axis=0)], np.max(chances, axis=0)
+
+
+def _layers(maps: Array, depth: Array) -> Array:
+    """The rings that fit the maps best: in each direction, the depths at which one layer gives way to the next."""
+    rows, columns = np.nonzero(depth)
+    turns = np.arctan2(rows - rows.mean(), columns - columns.mean()) / (2 * np.pi)
+    sectors, depths = np.floor(turns * _SECTORS).astype(int) % _SECTORS, depth[rows, columns].astype(int)
+    steps = depths.max() + 2
+
+    def best_depths(votes: Array) -> Array:
+        table = np.bincount(sectors * steps + depths + 1, votes, _SECTORS * steps).reshape(_SECTORS, steps)
+        around = cv2.GaussianBlur(np.tile(table, (3, 1)), (1, 0), 0, sigmaY=_SECTORS_SMOOTHED)[_SECTORS:-_SECTORS]
+        best: Array = around.cumsum(axis=1).argmax(axis=1)[sectors]
+        return best
+
+    is_basal = depths < best_depths(maps[IS_BASAL][rows, columns] - 127.5)
+    is_outer = depths < best_depths(127.5 - maps[IS_INNER][rows, columns])
+    layers = np.full(depth.shape, Layer.BASAL, np.uint8)
+    layers[rows, columns] = np.select((is_basal, is_outer), (Layer.BASAL, Layer.ROUND), Layer.INNER)
     return layers

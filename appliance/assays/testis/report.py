@@ -77,7 +77,7 @@ def _reported(found: FoundObject, settings: TestisSettings, pixel_size: PixelSiz
     staging: dict[str, Value] = {STAGE: stage_of(found), SUGGESTED_STAGE: found.measures.get(SUGGESTED_STAGE)}
     measures = found.measures | staging
     if measures.get(CUT):  # a part's size would pass for a tubule's
-        kept = {key: value for key, value in measures.items() if not isinstance(value, float)}
+        kept: dict[str, Value] = {key: value for key, value in measures.items() if not isinstance(value, float)}
         return replace(found, counted=False, measures=kept | {IN_MEANS: False, LEFT_OUT_FOR: CUT_BY_THE_EDGE})
     if "axis_ratio" in measures:
         measures[OBLIQUE] = float(measures["axis_ratio"] or 0) > settings.oblique_above

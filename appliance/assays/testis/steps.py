@@ -17,6 +17,7 @@ from appliance.assays.testis.germ_net import WORKING_UM_PER_PX, Tissue, read_tis
 from appliance.assays.testis.net import find_tubules
 from appliance.assays.testis.settings import TestisSettings
 from appliance.assays.testis.stages import NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE, UNSTAGED
+from appliance.assays.whole_slides import SlideSteps
 from appliance.imaging.field_of_view import lit_field, lit_outline
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
@@ -124,10 +125,13 @@ def tissue_of(detail: Frame, parts: Array, network: Network) -> Tissue | str:
         return "not the size of a mouse's tubule"
     width, height = (2 * round(side * um_per_px / WORKING_UM_PER_PX / 2) for side in (detail.width, detail.height))
     parts = cv2.resize(parts.astype(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-    if not (parts[::3, ::3] == EPITHELIUM).any():
+    if not (parts[::6, ::6] == EPITHELIUM).any():
         return "no epithelium"
     return read_tissue(shrink(detail.eight_bit, (width, height)), parts > 0, parts == EPITHELIUM, network)
 
 
 def _no_stage(cause: str) -> dict[str, Value]:
     return {SUGGESTED_STAGE: None, STAGEABLE: False, NOT_STAGED_FOR: cause}
+
+
+SLIDE_STEPS = SlideSteps(outline, OVERVIEW_UM_PER_PX, measure, DETAIL_UM_PER_PX, _MARGIN, CUT, FEATURE_NAMES, "tubules")

@@ -26,7 +26,7 @@ def test_the_filter_finds_a_head_and_its_direction_and_passes_over_an_edge(degre
     stain = np.zeros((60, 90), np.float32)
     cv2.ellipse(stain, ((25, 30), (16, 2), degrees), 1, -1)
     stain[:, 60:] = 0.25
-    centres, angles = find_heads(Tissue(cv2.GaussianBlur(stain, (0, 0), 1), None, None, 255, None, None))
+    centres, angles = find_heads(Tissue(cv2.GaussianBlur(stain, (0, 0), 1), None, None, None, 255, None, None))
     assert centres.tolist() == [pytest.approx([25, 30], abs=1)]
     assert abs(np.sin(angles[0] - np.radians(degrees))) < 0.1
 
