@@ -54,7 +54,7 @@ HEP2 = Assay(
         Quantity("label", "Pattern", "text", headline=True),
         Quantity("icap", "ICAP code", "text", headline=True),
         Quantity("intensity", "Intensity", "text", headline=True),
-        Quantity("signal", "Signal", "decimal"),
+        Quantity("signal", "Signal", "decimal", headline=True),
         Quantity("count", "Cells", "count"),
         Quantity(MITOTIC, "Mitotic cells", "count"),
         Quantity("agreement", "Cells with the pattern", "share"),
