@@ -18,7 +18,7 @@ _SHORTEST_HEAD = 14  # pixels, for a shape to be read
 _LEAST_WITH_TAILS = 0.25  # of a smear's heads
 _NO_HEAD = 0.75
 _FOREIGN_FIELD, _FOREIGN_BY_CHANCE = 0.4, 0.25  # the mean chance, and what one find alone must add to it
-_WITH_TAIL = 0.7  # what is left of the chance where a tail was outlined
+_WITH_TAIL = 0.7  # what is left of the chance for a cut-out cell with a tail, which has no field to vouch for it
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def doubt_about(finds: Sequence[Evidence], usual_length: float, *, crop: bool) -
         return None
     if usual_length < _SHORTEST_HEAD:
         return f"What was found is only {usual_length:.0f} pixels long, too few to class. Use a stronger objective."
-    foreign = np.mean([each.foreign * (_WITH_TAIL if each.has_tail else 1) for each in finds])
+    foreign = np.mean([each.foreign * (_WITH_TAIL if crop and each.has_tail else 1) for each in finds])
     lacks_tails = not crop and np.mean([each.shows_tail for each in finds]) < _LEAST_WITH_TAILS
     if lacks_tails or foreign > _FOREIGN_FIELD + _FOREIGN_BY_CHANCE / len(finds):
         return "What was found does not look like stained sperm with tails, so there is no morphology."

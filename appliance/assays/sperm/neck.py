@@ -68,7 +68,7 @@ def neck_of(head: Head, heads: Outlines, parts: Array, unit: float) -> Neck | No
 def _piece(mask: Array, seed: complex) -> Array:
     """Fills `mask` itself."""
     filled = mask.view(np.uint8)
-    cv2.floodFill(filled, None, (int(seed.real), int(seed.imag)), (2,), flags=8)  # type: ignore[call-overload]
+    cv2.floodFill(filled, None, (int(seed.real), int(seed.imag)), (2,), flags=8)
     piece: Array = filled == 2
     return piece
 
@@ -84,4 +84,4 @@ def _is_coiled(flagellum: Array, ids: Array, number: int) -> bool:
         return False
     contours, tree = cv2.findContours((flagellum | head).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [cv2.contourArea(contour) for contour, links in zip(contours, tree[0], strict=True) if links[3] >= 0]
-    return max(holes, default=0) > _SMALLEST_LOOP * np.count_nonzero(head)
+    return max(holes, default=0) > _SMALLEST_LOOP * int(head.sum())

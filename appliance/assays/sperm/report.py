@@ -92,6 +92,10 @@ def _verdicts(judgement: Judgement) -> dict[str, Value]:
 def _warning(summary: Summary, settings: SpermSettings, size_warning: str | None) -> str | None:
     if not summary["count"]:
         return "No sperm head was found in the middle of the image, so it has no class." if settings.crop else None
-    if size_warning or settings.crop or summary["normal_forms"] is not None:
+    if size_warning or settings.crop:
         return size_warning
-    return "Too few midpieces and tails could be judged for normal forms, so the WHO limit does not apply."
+    if summary["normal_forms"] is None:
+        return "Too few midpieces and tails could be judged for normal forms, so the WHO limit does not apply."
+    if any(summary[key] is None for key in MIDPIECE_CRITERIA + TAIL_CRITERIA):
+        return "Under half of the midpieces or tails could be judged, so some of their defects have no share."
+    return None

@@ -7,6 +7,8 @@ from dataclasses import asdict
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from appliance.assays.findings import LEFT_OUT_FOR
 from tests.assays.sperm.smears import UM_PER_PX, Smear
@@ -142,3 +144,16 @@ def test_the_tint_of_the_background_does_not_reach_the_classifier():
     looks = [[each.measures for each in smear.findings(glass=glass).objects] for glass in tints]
     assert len({tuple(each["shape"] for each in look) for look in looks}) == 1
     assert np.ptp([[each["shape_score"] for each in look] for look in looks], axis=0).max() < 0.02
+
+
+@given(st.integers(0, 10_000), st.integers(8, 90), st.integers(8, 90), st.booleans())
+def test_any_scraps_of_mask_can_be_measured(seed, width, height, crop):
+    random, smear = np.random.default_rng(seed), Smear(width, height)
+    for part in random.integers(1, 6, 8).tolist():
+        ends = random.integers(0, (width, height), (2, 2))
+        ends[1] = ends[0] + (ends[1] - ends[0]) * random.integers(2)
+        cv2.line(smear.parts, *ends.tolist(), part, int(random.integers(1, 9)))
+    smear.ids = cv2.connectedComponents(np.isin(smear.parts, (1, 2, 3)).view(np.uint8))[1]
+    report = smear.report(crop=crop)
+    assert len(report.objects) == smear.ids.max() == report.summary["count"] + report.summary["left_out"]
+    assert json.dumps([each.measures for each in report.objects], allow_nan=False)
