@@ -21,10 +21,11 @@ def analyse(
     um_per_px: float | None = None,
     **settings: object,
 ) -> "Result":
-    """Analyses a file with one page, or an array: (height, width) grey or (height, width, 3) RGB.
+    """Analyses a file with one page, a whole slide, or an array: (height, width) grey or (height, width, 3) RGB.
 
     An unusable image gives a result whose `status` says so; a wrong name or setting raises `UsageError`.
     """
     from appliance.pipeline import Analyser, single_page
 
-    return Analyser(assay, method, settings, um_per_px).analyse_page(single_page(image))
+    analyser = Analyser(assay, method, settings, um_per_px)
+    return analyser.analyse_page(single_page(image, slides=analyser.takes_slides))

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from appliance.assays.findings import FieldReport, Findings, Summary
 from appliance.assays.presentation import Controls, Distribution, Gallery, Goal, Levels, Reference, Study, TwoSlides
 from appliance.assays.teaching import Staging, Taught
+from appliance.assays.whole_slides import SlideSteps
 from appliance.errors import UsageError
 from appliance.imaging.frame import Frame, PixelSize
 from appliance.vision.network import Network
@@ -107,6 +108,7 @@ class Assay(Generic[SettingsT]):
     reference: Reference | None = None
     controls: Controls | None = None
     staging: Staging | None = None  # see teaching.py
+    whole_slides: SlideSteps[SettingsT] | None = None
 
     @property
     def default_method(self) -> str:

@@ -1,6 +1,6 @@
 """What an assay reports. All of it but the masks is plain data that survives JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from appliance.imaging.frame import Array, PixelSize
@@ -9,6 +9,7 @@ Value = float | int | str | bool | None
 Summary = dict[str, Value]
 OUTSIDE_GATE = "outside_gate"  # a measure, true of an object that would count but for a size gate
 LEFT_OUT_FOR = "left_out_for"  # a measure: why an object is shown but not counted, in a few words
+SECTION = "section"  # a measure: which piece of tissue on a whole slide it lies in, from 1
 NEEDS_REVIEW = "needs_review"  # a key of the summary, true where a person should look; a warning says why
 
 
@@ -30,6 +31,10 @@ class FoundObject:
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def scaled(self, across: float, down: float) -> "FoundObject":
+        """Only its box changes."""
+        return replace(self, x=self.x * across, y=self.y * down, width=self.width * across, height=self.height * down)
+
 
 @dataclass(frozen=True)
 class Region:
@@ -50,6 +55,7 @@ class Findings:
     Masks have the picture's size. `parts_mask` is uint8, and numbers the assay's `parts` from 1.
     `levels_mask` is uint8, and its bit n is set where level n + 1 of the assay's `levels` marks the pixel.
     `region` is where a person has moved the counted area; no method sets it.
+    A whole slide has an `overview_size`, (width, height). Its masks have that size, and cover all of it.
     """
 
     width: int
@@ -60,6 +66,17 @@ class Findings:
     parts_mask: Array | None = None
     region: Region | None = None
     levels_mask: Array | None = None
+    overview_size: tuple[int, int] | None = None
+
+    @property
+    def mask_shape(self) -> tuple[int, int]:
+        width, height = self.overview_size or (self.width, self.height)
+        return height, width
+
+    @property
+    def mask_scale(self) -> tuple[float, float]:
+        """How many of the picture's pixels one of a mask spans, across and down."""
+        return self.width / self.mask_shape[1], self.height / self.mask_shape[0]
 
 
 @dataclass(frozen=True)

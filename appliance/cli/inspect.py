@@ -23,7 +23,7 @@ def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
             print_json(descriptions[-1])
     if not as_json:
         rows = (
-            [each["image"], *("-" if each[key] is None else f"{each[key]:g}" for key in _FACTS), each["error"] or "ok"]
+            [each["image"], *("-" if each[key] is None else f"{each[key]:g}" for key in _FACTS), _status(each)]
             for each in descriptions
         )
         headers = ["Image", "Width", "Height", "Channels", "Bits", "Pages", "\N{MICRO SIGN}m/px", "Status"]
@@ -31,13 +31,20 @@ def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
     raise typer.Exit(0 if all(each["status"] == "ok" for each in descriptions) else 1)
 
 
+def _status(description: dict[str, Any]) -> str:
+    return description["error"] or ("ok, a whole slide" if description.get("whole_slide") else "ok")
+
+
 def _describe(path: Path) -> dict[str, Any]:
-    """Decodes every page, so that `ok` means that `analyze` can read the file."""
+    """Decodes every page, so that `ok` means that `analyze` can read the file; of a whole slide, only a little."""
     from appliance.imaging.files import printable, read_content
     from appliance.imaging.reading import open_image
+    from appliance.imaging.whole_slide import is_slide
 
     description = {"image": printable(path.name), "status": "ok", "error": None, **dict.fromkeys(_FACTS)}
     try:
+        if is_slide(path):
+            return description | _slide_facts(path)
         image = open_image(read_content(path))
         first = image.frame(0)
         for index in range(1, image.pages):
@@ -47,3 +54,13 @@ def _describe(path: Path) -> dict[str, Any]:
     um_per_px = first.pixel_size.um_per_px if first.pixel_size else None
     facts = first.width, first.height, image.channels, image.bits, image.pages, um_per_px
     return description | dict(zip(_FACTS, facts, strict=True))
+
+
+def _slide_facts(path: Path) -> dict[str, Any]:
+    from appliance.imaging.whole_slide import open_slide
+
+    slide = open_slide(path)
+    slide.try_levels()
+    facts = slide.width, slide.height, slide.channels, 8, 1, slide.pixel_size and slide.pixel_size.um_per_px
+    levels = [[each.width, each.height] for each in slide.levels]
+    return dict(zip(_FACTS, facts, strict=True)) | {"whole_slide": True, "levels": levels}

@@ -11,6 +11,7 @@ from appliance.cli.terminal import print_table
 from appliance.exports.wording import FORMATS, rounded
 from appliance.imaging.files import printable
 from appliance.pipeline import Result
+from appliance.pipeline.sections import section_counts
 
 _FORMATS: dict[str, Callable[[Value], str]] = {
     **FORMATS,
@@ -35,6 +36,10 @@ class ResultTable:
         size = result.pixel_size
         scale = f"{size.um_per_px:.4g}\n{size.source}" if size else _WITHHELD
         self._rows.append([name, result.status, *(_cell(each, result.summary) for each in self._quantities), scale])
+        if result.whole_slide and len(sections := section_counts(result.objects)) > 1:
+            for each in sections:
+                labels = ", ".join(f"{count} {label}" for label, count in each["labels"].items())
+                self._images_by_note[f"Section {each['section']}: {labels or 'none counted'}."].append(name)
         for note in [f"Not analysed: {result.error}"] if result.error else result.warnings:
             self._images_by_note[note].append(name)
 

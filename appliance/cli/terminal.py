@@ -4,6 +4,11 @@ import json
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _UNWRAPPED_WIDTH = 10_000
 
@@ -26,6 +31,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], numeric: 
     Console(width=_UNWRAPPED_WIDTH, markup=False, emoji=False, highlight=False).print(table)
 
 
+@cache
+def error_console() -> "Console":
+    """One for all bars, which then stand below each other."""
+    from rich.console import Console
+
+    return Console(stderr=True)
+
+
 @contextmanager
 def progress_bar(total: int, *, shown: bool = True) -> Iterator[Callable[[], None]]:
     """Yields a function to call after each image. Draws only on a terminal."""
@@ -33,10 +46,9 @@ def progress_bar(total: int, *, shown: bool = True) -> Iterator[Callable[[], Non
         yield lambda: None
         return
 
-    from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+    with Progress(*columns, console=error_console(), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task("", total=total)
         yield lambda: progress.advance(task)

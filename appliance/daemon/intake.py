@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -14,22 +15,23 @@ from sqlite_utils import Database
 from appliance.daemon.bench import Bench
 from appliance.daemon.overlaps import note_overlaps
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
-from appliance.daemon.placing import Destination, existing_sample, place
+from appliance.daemon.placing import Destination, existing_sample, place, with_room
 from appliance.daemon.reporting import pool_again, save_field
-from appliance.errors import ConflictError, RefusalError, ScopesideError, UsageError
-from appliance.imaging.files import read_content
+from appliance.errors import ConflictError, NotFoundError, RefusalError, ScopesideError, UsageError
+from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
 from appliance.pipeline.review import Review
 from appliance.sources.arrival import LIVE_SOURCES, Arrival, Side, UnfinishedError, WatchedFile
 from appliance.sources.partial_files import is_completed_by
-from appliance.store import captures, erasing, fields, samples
+from appliance.store import captures, erasing, fields, samples, slide_copies, slide_jobs
 from appliance.store.captures import Capture
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import NewField
 from appliance.store.masks import pack_masks, without_masks
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
+from appliance.store.slide_jobs import SlideJob
 from appliance.store.sql import update
 
 SIMULATED_SAMPLES_KEPT = 10  # so that a forgotten demo cannot fill a disk
@@ -82,6 +84,8 @@ class Intake:
             objective = None if where.sample_id is None else samples.get(db, where.sample_id).objective
         if old.status == "ok":
             raise UsageError("only a refused or failed file can be tried again")
+        if old.whole_slide:
+            raise UsageError("a whole slide is tried again as a job: POST /api/jobs")
         if where.image_file is None:
             raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
         pages = pages_of_bytes(read_content(self._writer.folder.images / where.image_file), old.image)
@@ -95,6 +99,41 @@ class Intake:
             update(db, "results", result_id, replaced=True)
             sample = None if where.sample_id is None else samples.unsigned(db, where.sample_id)
             return self._add(db, where.capture_id, analysed, sample, where.side, keep_settings=True)[0]
+
+    def start_job(
+        self, arrival: Arrival, copy: Path, sha256: str, recipe: Recipe, chosen: Destination | None
+    ) -> int | None:
+        """Takes over a whole slide's copy, unless it is of a watched file that was taken before."""
+        with self._writer.transaction() as db:
+            earlier = captures.captures_of(db, arrival.file, unmodified=True) if arrival.file else []
+            broken = next((each for each in earlier if each.sha256 != sha256 and _was_broken(db, each)), None)
+            # A stalled copy over a file that was already taken ends where it began.
+            before = broken and captures.capture_before(db, broken)
+            same = next((each for each in (*earlier, before) if each and each.sha256 == sha256), None)
+            if same and arrival.file:
+                self._mark_taken(db, arrival.file, same.id, broken)
+                return None
+            if chosen and _open_sample(db, chosen.sample_id) is None:  # it was signed or deleted meanwhile
+                chosen = Destination(None)
+            sample, side = place(db, self._bench, arrival, chosen)
+            image_file = slide_copies.adopt(self._writer.folder.images, copy, sha256)
+            capture_id = captures.note_capture(db, arrival, sha256, image_file)
+            if arrival.file:
+                self._mark_taken(db, arrival.file, capture_id, broken)
+            name = printable(arrival.name)
+            return slide_jobs.add_job(db, capture_id, name, recipe, sample_id=sample and sample.id, side=side)
+
+    def end_job(self, db: Database, job: SlideJob, new: NewField) -> list[int]:
+        """Stores a whole slide's result. It is in no sample if its own was signed or filled meanwhile."""
+        slide_jobs.end_job(db, job.id)
+        before = captures.capture_before(db, Capture(job.capture_id, job.sha256, job.image_file))
+        if before and _was_broken(db, before):
+            self._retire(db, before, job.capture_id)
+        for old in fields.listed(db, [job.replaces] if job.replaces else []):
+            if not old["signed"]:
+                update(db, "results", old["id"], replaced=True)
+                pool_again(db, self._bench, old["sample_id"])
+        return self._add(db, job.capture_id, [new], _open_sample(db, job.sample_id), job.side, keep_settings=True)
 
     def _analyse(self, analyser: Analyser, pages: Iterable[Page], *, may_grow: bool = False) -> list[NewField]:
         analysed = []
@@ -158,11 +197,14 @@ class Intake:
         """`unfinished` is a half-written state of the same file. It is no longer listed, unless it was signed."""
         captures.mark_taken(db, file, capture_id)
         if unfinished:
-            update(db, "captures", unfinished.id, replaced_by=capture_id)
-            for field in fields.listed(db, fields.ids_of_capture(db, unfinished.id)):
-                if not field["signed"]:
-                    update(db, "results", field["id"], replaced=True)
-                    pool_again(db, self._bench, field["sample_id"])
+            self._retire(db, unfinished, capture_id)
+
+    def _retire(self, db: Database, unfinished: Capture, capture_id: int) -> None:
+        update(db, "captures", unfinished.id, replaced_by=capture_id)
+        for field in fields.listed(db, fields.ids_of_capture(db, unfinished.id)):
+            if not field["signed"]:
+                update(db, "results", field["id"], replaced=True)
+                pool_again(db, self._bench, field["sample_id"])
 
     def _recognise(
         self, db: Database, file: WatchedFile, content: bytes | None
@@ -182,8 +224,8 @@ class Intake:
     def _is_start_of(self, capture: Capture, content: bytes | None) -> bool:
         if capture.image_file is None:
             return capture.sha256 is None
-        with suppress(FileNotFoundError):
-            stored = (self._writer.folder.images / capture.image_file).read_bytes()
+        with suppress(RefusalError):  # it is gone, or is a whole slide
+            stored = read_content(self._writer.folder.images / capture.image_file)
             return content is not None and content != stored and is_completed_by(stored, content)
         return False
 
@@ -195,7 +237,21 @@ class Intake:
         erasing.erase_images(self._writer)
 
 
-def _new_field(result: Result, frame: Frame | Exception) -> NewField:
+def _open_sample(db: Database, sample_id: int | None) -> Sample | None:
+    with suppress(ConflictError, NotFoundError):
+        return None if sample_id is None else with_room(db, sample_id)
+    return None
+
+
+def _was_broken(db: Database, capture: Capture) -> bool:
+    """Whether it was refused, and not as a sound slide that lacks a pixel size or was cancelled."""
+    results = fields.listed(db, fields.ids_of_capture(db, capture.id))
+    return bool(results) and all(
+        each["status"] != "ok" and (not each.get("whole_slide") or "damaged" in each["error"]) for each in results
+    )
+
+
+def _new_field(result: Result, frame: object) -> NewField:
     if result.findings is None or not isinstance(frame, Frame):
         return NewField(result)
     # Of the pixels, not the file: the same picture saved in two formats is still one picture.

@@ -1,14 +1,20 @@
 """Pictures to show and to keep, made from the pixels that were analysed, so that marks and cells line up."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
 import cv2
 
+from appliance.errors import RefusalError
 from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
 from appliance.imaging.reading import open_image
 from appliance.imaging.thumbnail import shrink
+from appliance.imaging.whole_slide import WholeSlide
+from appliance.store.slide_copies import open_copy
 
 THUMBNAIL_SIDE_PX = 128
 PICTURE_SIDE_PX = 2560
@@ -41,6 +47,24 @@ class ShownFrames:
             while sum(each.pixels.nbytes for each in self._kept.values()) > max(MOST_KEPT_BYTES, frame.pixels.nbytes):
                 del self._kept[next(iter(self._kept))]
             return frame
+
+
+class ShownSlides:
+    """Stored slides. The last few stay open, as a viewer asks for each many times."""
+
+    def __init__(self) -> None:
+        self._open = lru_cache(maxsize=2)(open_copy)
+        self._opening = Lock()
+
+    @contextmanager
+    def slide(self, image: Path) -> Iterator[WholeSlide]:
+        try:
+            with self._opening:
+                slide = self._open(image)
+            yield slide
+        except RefusalError:
+            self._open.cache_clear()  # after one bad tile, OpenSlide gives no others
+            raise
 
 
 def as_png(frame: Frame) -> bytes:

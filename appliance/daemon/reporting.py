@@ -60,13 +60,15 @@ def change_sample(db: Database, bench: Bench, sample: samples.Sample, details: J
 
 
 def change_objective(db: Database, bench: Bench, sample: samples.Sample, objective: Objective, made_by: str) -> None:
-    """Corrects the pixel size of all its fields."""
+    """Corrects the pixel size of all its fields. A whole slide's is the scanner's, and stays."""
     if objective == sample.objective:
         return
     change = {"objective": {"from": sample.objective and str(sample.objective), "to": str(objective)}}
     samples.change_details(db, sample.id, objective=objective)
     samples.log_event(db, sample.id, made_by, "changed", details={}, settings=change)
     for result_id in samples.field_ids(db, sample.id):
+        if fields.listing(db, result_id).get("whole_slide"):
+            continue
         fields.give_pixel_size(db, result_id, objective.pixel_size)
         machine = fields.load_result(db, result_id, objects=False)
         report_field(db, bench, result_id, machine, fields.edits_of(db, result_id), machine.settings)

@@ -22,6 +22,9 @@ from appliance.daemon.live.target import TargetReader
 from appliance.daemon.reference_desk import ReferenceDesk
 from appliance.daemon.sample_desk import SampleDesk
 from appliance.daemon.staging_desk import StagingDesk
+from appliance.daemon.whole_slides.keeper import SlideKeeper
+from appliance.daemon.whole_slides.queue import SlideQueue
+from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import ScopesideError
 from appliance.pipeline import Analyser
 from appliance.sources.arrival import Arrival, Source, SourceStatus, Stamp
@@ -48,6 +51,8 @@ class Station:
         self.staging = StagingDesk(self.bench, writer)
         self._stop = Event()
         self.intake = Intake(self.bench, writer, self._stop)
+        self.slide_queue = SlideQueue(self.bench, writer, self.intake)
+        self.slide_keeper = SlideKeeper(self.bench, writer, self.intake, self.slide_queue)
         self.live: LiveLoop | None = None
         self._threads: dict[Source, Thread] = {}
         self._faults: dict[Source, str] = {}
@@ -78,12 +83,19 @@ class Station:
 
     def stop(self) -> None:
         self._stop.set()
+        self.slide_queue.stop()
+        self.slide_keeper.stop()
         self.courier.stop()
         self.staging.stop()
         if self.live:
             self.live.stop()
         for thread in self._threads.values():
             thread.join()
+
+    def job_statuses(self) -> list[JobStatus]:
+        copying = self.slide_keeper.statuses()  # first, so that one which becomes a job just now is not missed
+        with self.reading() as db:
+            return self.slide_queue.statuses(db) + copying
 
     def source_statuses(self) -> list[SourceStatus]:
         return [
@@ -95,7 +107,8 @@ class Station:
 
     def _run(self, source: Source) -> None:
         def take(arrival: Arrival) -> None:
-            self.intake.take(arrival)
+            if not self.slide_keeper.offer(arrival):
+                self.intake.take(arrival)
             self._faults.pop(source, None)
 
         while not self._stop.is_set():
@@ -123,6 +136,8 @@ def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = Fa
         erasing.erase_images(writer)
         station = Station(analyser, writer, simulated=simulated)
         try:
+            station.slide_keeper.start()
+            station.slide_queue.start()
             yield station
         finally:
             station.stop()

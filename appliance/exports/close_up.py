@@ -1,13 +1,15 @@
 """One object, cut out of its field for a gallery."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from appliance.assays.findings import FoundObject
-from appliance.exports.tints import Tint
+from appliance.exports.tints import Tint, codes_within
 from appliance.imaging.frame import Array, Frame
+from appliance.imaging.whole_slide import Box, WholeSlide
 
 MARGIN = 1.5  # a close-up spans this many times its object's longer side
 MOST_GAIN = 8.0  # so that a negative well's noise stays dark
@@ -17,7 +19,7 @@ _HOT_SAMPLES = 5
 
 
 def close_up(
-    frame: Frame,
+    frame: Frame | WholeSlide,
     found: FoundObject,
     *,
     turn_by: str | None,
@@ -29,16 +31,35 @@ def close_up(
 
     An object that lacks the measure `turn_by` is not turned.
     """
+    if isinstance(frame, WholeSlide):
+        gain = 1.0
+        frame, found, span_px, tint = _from_slide(frame, found, bool(turn_by), side_px, span_px, tint)
+    else:
+        gain = field_gain(frame)
     pixels = frame.eight_bit
     sample = _sample(pixels)
     beyond = np.median(sample[::8, ::8], axis=(0, 1))
     cut = _cut_out(pixels, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=beyond)
-    cut = cv2.convertScaleAbs(cut, alpha=field_gain(frame))
+    cut = cv2.convertScaleAbs(cut, alpha=gain)
     cut = cut if cut.ndim == 3 else cv2.cvtColor(cut, cv2.COLOR_GRAY2RGB)
     if tint:
         codes = _cut_out(tint.codes, found, turn_by=turn_by, side_px=side_px, span_px=span_px, beyond=None)
         Tint(codes, tint.palette).over(cut)
     return cut
+
+
+def _from_slide(
+    slide: WholeSlide, found: FoundObject, turned: bool, side_px: int, span_px: float | None, tint: Tint | None
+) -> tuple[Frame, FoundObject, float, Tint | None]:
+    """The same in a frame that has the close-up's own scale, and room for it to be turned."""
+    step = (span_px or MARGIN * max(found.width, found.height, 1)) / side_px
+    side = side_px + 2 * (side_px // 4 if turned else 0)
+    (x, y), span = found.centre, step * side
+    box = Box(x - span / 2, y - span / 2, span, span)
+    if tint:
+        tint = Tint(codes_within(tint.codes, (slide.width, slide.height), box, (side, side)), tint.palette)
+    found = replace(found, x=found.x - box.x, y=found.y - box.y).scaled(1 / step, 1 / step)
+    return Frame(slide.read(box, (side, side))), found, side_px, tint
 
 
 def _cut_out(
@@ -85,7 +106,7 @@ def field_gain(frame: Frame) -> float:
     sample = np.atleast_3d(_sample(frame.eight_bit))
     brightest = np.maximum.reduce([sample[..., channel] for channel in range(sample.shape[2])])
     at_least = np.cumsum(np.bincount(brightest.ravel(), minlength=256)[::-1])[::-1]
-    common, peak = (np.count_nonzero(at_least >= max(n, 1)) - 1 for n in (brightest.size / 1000, _HOT_SAMPLES))
+    common, peak = (int(np.count_nonzero(at_least >= max(n, 1))) - 1 for n in (brightest.size / 1000, _HOT_SAMPLES))
     # A few cells in an empty field are not common, and must not be burnt out.
     return float(np.clip(BRIGHT_ENOUGH / max(common, 0.7 * peak, 1), 1, MOST_GAIN))
 

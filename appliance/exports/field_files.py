@@ -18,9 +18,9 @@ from appliance.exports.names import safe_name
 from appliance.exports.overlay import overlay_jpeg
 from appliance.exports.qupath import geojson
 from appliance.exports.selection import Selection
-from appliance.imaging.files import OVERLAY_SUFFIX, read_content
+from appliance.exports.stored_picture import stored_picture
+from appliance.imaging.files import OVERLAY_SUFFIX
 from appliance.imaging.frame import PixelSize
-from appliance.imaging.reading import open_image
 from appliance.pipeline.result import Json, Result
 from appliance.store.reviewed import ReviewedField, reviewed_field
 
@@ -51,7 +51,7 @@ def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> 
     if field.image is None:
         raise NotFoundError(missing)
     try:
-        frame = open_image(read_content(field.image)).frame(result.page - 1)
+        frame = stored_picture(field.image, field.listing)
     except RefusalError as refusal:
         raise NotFoundError(f"{missing}: {refusal}") from None
     assay, simulated = load_assay(result.assay), field.listing["simulated"]
@@ -70,11 +70,12 @@ def _ome_mask(field: ReviewedField) -> bytes:
     findings, content = field.outlined(), io.BytesIO()
     images = {"objects": id_mask(findings), "parts": findings.parts_mask, "levels": findings.levels_mask}
     metadata: Json = {"axes": "YX"}
-    if size := _trusted_pixel_size(field.result):
-        for axis in "XY":
-            metadata |= {f"PhysicalSize{axis}": size.um_per_px, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}
+    size = _trusted_pixel_size(field.result)
+    sides = [size.um_per_px * each for each in findings.mask_scale] if size else []
+    for axis, side in zip("XY", sides, strict=False):
+        metadata |= {f"PhysicalSize{axis}": side, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}
     # For programs that read no OME-XML, such as plain ImageJ.
-    per_cm = (1e4 / size.um_per_px,) * 2 if size else None
+    per_cm = (1e4 / sides[0], 1e4 / sides[1]) if size else None
     with tifffile.TiffWriter(content, ome=True) as tiff:
         for name, mask in images.items():
             if mask is not None:

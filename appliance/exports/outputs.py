@@ -13,7 +13,6 @@ from appliance.exports.csv_file import ENCODING, CsvTable
 from appliance.exports.masks import id_mask, mask_file
 from appliance.exports.overlay import overlay_jpeg
 from appliance.imaging.files import OVERLAY_SUFFIX, printable
-from appliance.imaging.frame import Frame
 from appliance.pipeline import Page, Result
 from appliance.pipeline.masks import as_reviewed
 
@@ -43,7 +42,7 @@ class Outputs(ExitStack):
         """Returns the paths of the pictures written, under `overlay`, `mask` and `parts`."""
         pictures: list[tuple[str, Path, str, bytes]] = []
         findings = result.findings and as_reviewed(result.findings, result.objects)
-        if self._out and findings and isinstance(page.frame, Frame):
+        if self._out and findings and not isinstance(page.frame, Exception):
             overlay = overlay_jpeg(page.frame, findings, result.guides, self._assay)
             pictures.append(("overlay", self._out, OVERLAY_SUFFIX, overlay))
         if self._masks and findings:

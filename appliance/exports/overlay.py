@@ -10,9 +10,11 @@ from PIL import Image
 
 from appliance.assays.declaration import Assay, Label
 from appliance.assays.findings import Findings, FoundObject, Guide
+from appliance.exports.slide_map import slide_map
 from appliance.exports.tints import usual_tint
 from appliance.exports.tracing import drawn_rings
 from appliance.imaging.frame import Array, Frame
+from appliance.imaging.whole_slide import WholeSlide
 
 GUIDE_COLOURS = {"include": (0, 90, 255), "exclude": (255, 100, 0)}
 _DASHES = 6
@@ -29,7 +31,7 @@ _SHIFT = 4  # OpenCV takes fractions of a pixel as fixed-point integers with thi
 
 
 def overlay_jpeg(
-    frame: Frame,
+    frame: Frame | WholeSlide,
     findings: Findings,
     guides: Sequence[Guide],
     assay: Assay[Any],
@@ -37,6 +39,8 @@ def overlay_jpeg(
     *,
     simulated: bool = False,
 ) -> bytes:
+    if isinstance(frame, WholeSlide):
+        frame, findings = slide_map(frame, findings, assay, longest_side_px)
     pixels = draw_overlay(frame, findings, guides, assay)
     if simulated:
         scale = frame.width / 900

@@ -100,6 +100,7 @@ def report_html(selection: Selection) -> str:
         field_count=len(every),
         rows=sorted(noteworthy_first[:MOST_ROWS], key=lambda each: each.listing["id"]),
         pictures=[(each, _picture(selection, each["id"])) for each in pooled[:MOST_PICTURES]],
+        sectioned=[each for each in pooled if len(each.get("sections", ())) > 1],
         edits=sum((each.edits for each in every), Counter()),
         machine=pool_fields(unedited, assay, assay.parse_settings(sample.settings)).summary,
         field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common()

@@ -13,6 +13,7 @@ from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings
 from appliance.errors import UsageError
 from appliance.imaging.frame import Array
+from appliance.imaging.whole_slide import Box
 
 PART_OPACITY, LEVEL_OPACITY = 90, 140  # of 255
 
@@ -49,7 +50,7 @@ def tint_of(findings: Findings, assay: Assay[Any], parts: Collection[int], level
     if level is not None and not (assay.levels and 1 <= level <= assay.levels.count):
         raise UsageError(f"{assay.name} has no level {level}")
     palette = [(0, 0, 0, 0), *((*ImageColor.getrgb(each.colour), PART_OPACITY) for each in assay.parts)]
-    codes: Array = np.zeros((findings.height, findings.width), np.uint8)
+    codes: Array = np.zeros(findings.mask_shape, np.uint8)
     if parts and findings.parts_mask is not None:
         shown = np.zeros(256, np.uint8)
         shown[list(parts)] = list(parts)
@@ -58,6 +59,19 @@ def tint_of(findings: Findings, assay: Assay[Any], parts: Collection[int], level
         codes[findings.levels_mask & (1 << level - 1) > 0] = len(palette)
         palette.append((*ImageColor.getrgb(assay.levels.colour), LEVEL_OPACITY))
     return Tint(codes, np.array(palette, np.uint8))
+
+
+def codes_within(mask: Array, slide_size: tuple[int, int], box: Box, size: tuple[int, int]) -> Array:
+    """A whole slide's mask within `box`, at the (width, height) `size`. Beyond the slide it is 0."""
+
+    def places(start: float, length: float, pixels: int, whole: int, masked: int) -> tuple[Array, Array]:
+        at = np.floor((start + (np.arange(pixels) + 0.5) * length / pixels) * masked / whole).astype(int)
+        return at.clip(0, masked - 1), (at >= 0) & (at < masked)
+
+    columns, across = places(box.x, box.width, size[0], slide_size[0], mask.shape[1])
+    rows, down = places(box.y, box.height, size[1], slide_size[1], mask.shape[0])
+    codes: Array = mask[np.ix_(rows, columns)] * (down[:, None] & across)
+    return codes
 
 
 def usual_tint(findings: Findings, assay: Assay[Any]) -> Tint:

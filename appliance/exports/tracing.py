@@ -35,8 +35,21 @@ def trace(mask: Array, origin: tuple[int, int] = (0, 0)) -> list[Polygon]:
 
 def trace_object(findings: Findings, found: FoundObject) -> list[Polygon]:
     """Empty where it has no pixels of its own."""
+    return _in_picture(findings, _in_mask(findings, found))
+
+
+def _in_picture(findings: Findings, polygons: list[Polygon]) -> list[Polygon]:
+    """A whole slide's masks are coarser than its picture."""
+    if findings.overview_size is None:
+        return polygons
+    return [[np.rint(ring * findings.mask_scale).astype(np.int32) for ring in polygon] for polygon in polygons]
+
+
+def _in_mask(findings: Findings, found: FoundObject) -> list[Polygon]:
     if findings.id_mask is None:
         return []
+    if findings.overview_size:
+        found = found.scaled(*(1 / each for each in findings.mask_scale))
     left, top = (max(math.floor(each) - 1, 0) for each in (found.x, found.y))
     right, bottom = math.ceil(found.x + found.width) + 1, math.ceil(found.y + found.height) + 1
     return trace(findings.id_mask[top:bottom, left:right] == found.id, (left, top))
@@ -46,12 +59,13 @@ def trace_parts(findings: Findings, parts: Sequence[Label]) -> Iterator[tuple[La
     """Those that the field shows."""
     for number, part in enumerate(parts, start=1):
         if findings.parts_mask is not None and (polygons := trace(findings.parts_mask == number)):
-            yield part, polygons
+            yield part, _in_picture(findings, polygons)
 
 
 def drawn_rings(findings: Findings, found: FoundObject) -> list[Array]:
     """Its outlines without the pixels' steps, for showing."""
-    return [_smoothed(ring) for polygon in trace_object(findings, found) for ring in polygon]
+    rings = [_smoothed(ring) for polygon in _in_mask(findings, found) for ring in polygon]
+    return [np.rint(ring * findings.mask_scale) for ring in rings] if findings.overview_size else rings
 
 
 def _smoothed(ring: Array) -> Array:

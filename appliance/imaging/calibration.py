@@ -1,6 +1,7 @@
 """The pixel size that a TIFF file's metadata states, if it is a microscope's and not a printer's."""
 
 import math
+import re
 from xml.etree import ElementTree
 
 from tifffile import RESUNIT, TiffFile, TiffPage
@@ -36,28 +37,38 @@ _PRINTER_AND_SCANNER_DPI = (1440, 1600, 2000, 2400, 2880, 3200, 3600, 4000, 4800
 
 
 class TiffCalibration:
-    """From OME's PhysicalSize, else from a page's resolution tags."""
+    """From OME's PhysicalSize, of all its images or the one named, else Aperio's MPP, else the resolution tags."""
 
-    def __init__(self, file: TiffFile) -> None:
-        self._ome_sizes = _ome_sizes(file.ome_metadata)
+    def __init__(self, file: TiffFile, image_name: str | None = None) -> None:
+        self._ome_sizes = _ome_sizes(file.ome_metadata, image_name)
         self._imagej_unit = (file.imagej_metadata or {}).get("unit")
 
     def pixel_size(self, page: TiffPage) -> PixelSize | None:
-        """Pixels that are not square have no one size."""
-        across, down = self._ome_sizes or _resolution_sizes(page, self._imagej_unit)
-        if not (0 < across < math.inf and math.isclose(across, down, rel_tol=0.01)) or _is_print_setting(across):
-            return None
-        return PixelSize(across, "file")
+        return square_pixel_size(*self._ome_sizes or _aperio_sizes(page) or _resolution_sizes(page, self._imagej_unit))
 
 
-def _ome_sizes(xml: str | None) -> tuple[float, float] | None:
+def square_pixel_size(across: float, down: float) -> PixelSize | None:
+    """Pixels that are not square have no one size."""
+    if not (0 < across < math.inf and math.isclose(across, down, rel_tol=0.01)) or _is_print_setting(across):
+        return None
+    return PixelSize(across, "file")
+
+
+def _aperio_sizes(page: TiffPage) -> tuple[float, float] | None:
+    stated = re.search(r"\|MPP = (\d+\.?\d*)(\||$)", page.description) if page.is_svs else None
+    return (float(stated[1]), float(stated[1])) if stated else None
+
+
+def _ome_sizes(xml: str | None, image_name: str | None) -> tuple[float, float] | None:
     """NaN where the metadata is unreadable, or its images disagree."""
     if xml is None:
         return None
     try:
         sizes = {
             (_ome_size(pixels, "X"), _ome_size(pixels, "Y" if pixels.get("PhysicalSizeY") else "X"))
-            for pixels in ElementTree.fromstring(xml).iterfind(".//{*}Pixels[@PhysicalSizeX]")
+            for image in ElementTree.fromstring(xml).iterfind(".//{*}Pixels/..")
+            if image_name in (None, image.get("Name", ""))
+            for pixels in image.iterfind("{*}Pixels[@PhysicalSizeX]")
         }
     except (ElementTree.ParseError, ValueError):
         return math.nan, math.nan

@@ -6,12 +6,29 @@ MOST_BYTES = 1_000_000_000
 MOST_PIXELS = 120_000_000  # a page; phone cameras reach 108 million
 MOST_PAGES = 5_000
 
+MOST_SLIDE_BYTES = 50_000_000_000
+LONGEST_SLIDE_PX = 1_000_000
+LARGEST_TILE_PIXELS = 4096**2
+SMALLEST_FLAT_SLIDE_PIXELS = 50_000_000  # a tiled picture with no pyramid is a camera's field below this
 
-def check_file_size(size: int) -> None:
+
+def check_file_size(size: int, most: int | None = None) -> None:
+    most = most or MOST_BYTES
     if size == 0:
         raise RefusalError("the file is empty")
-    if size > MOST_BYTES:
-        raise RefusalError(f"the file is too large: {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB")
+    if size > most:
+        raise RefusalError(f"the file is too large: {size / 1e6:,.0f} MB, and the limit is {most / 1e6:,.0f} MB")
+
+
+def check_slide_size(size: int) -> None:
+    check_file_size(size, MOST_SLIDE_BYTES)
+
+
+def check_slide_dimensions(width: int, height: int) -> None:
+    if max(width, height) > LONGEST_SLIDE_PX:
+        raise RefusalError(
+            f"the slide is too large: {width} x {height} pixels, and the limit is {LONGEST_SLIDE_PX:,} a side"
+        )
 
 
 def check_dimensions(width: int, height: int) -> None:

@@ -6,7 +6,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Frame
 from appliance.imaging.limits import check_file_size
 
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 class ImageFile(Protocol):
@@ -23,7 +23,7 @@ class ImageFile(Protocol):
 def open_image(content: bytes) -> ImageFile:
     """The format is told by the content, never by the name. Each reader is imported when first needed."""
     check_file_size(len(content))
-    if content.startswith(_TIFF_SIGNATURES):
+    if content.startswith(TIFF_SIGNATURES):
         from appliance.imaging.tiff import Tiff
 
         return Tiff(content)

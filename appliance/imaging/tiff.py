@@ -3,7 +3,7 @@
 import io
 import logging
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
@@ -22,22 +22,22 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 _TRUNCATED = "the TIFF file is truncated or damaged"
 _MOST_SAMPLES = 5  # CMYK with alpha
-_ORIENTATION_TAG = 274
+_NDPI_TAG = 65420
+ORIENTATION_TAG = 274
 
 
 class Tiff:
     def __init__(self, content: bytes) -> None:
-        self._content = content
         with _refusing_damage():
             # The vendor flags make tifffile walk or rewrite the whole chain of pages before any limit is checked.
             self._file = tifffile.TiffFile(io.BytesIO(content), is_lsm=False, is_ndpi=False, is_scanimage=False)
             self._pages = [page.aspage() for page in islice(self._file.pages, MOST_PAGES + 1)]
             if len(self._pages) > MOST_PAGES:
                 raise RefusalError(f"the file has too many pages: the limit is {MOST_PAGES:,}")
-            self._check_whole()
+            check_whole(self._file, self._pages)
             first = self._pages[0]
             self.channels, self.bits = int(first.samplesperpixel), int(np.max(first.bitspersample))
-            self.pages = len(self._pages)
+            self.pages = 1 if is_scan(first) else len(self._pages)
             self._calibration = TiffCalibration(self._file)
 
     def frame(self, index: int) -> Frame:
@@ -48,36 +48,50 @@ class Tiff:
                 raise RefusalError("this TIFF holds a volume, a spectrum or complex numbers; save it as grey or RGB")
             planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
             samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-            pixels = _upright(_grey_or_rgb(samples, page), page.tags.valueof(_ORIENTATION_TAG, 1))
+            pixels = _upright(grey_or_rgb(samples, page), page.tags.valueof(ORIENTATION_TAG, 1))
             # A preview or a pyramid's level has another scale than the one that the metadata states.
             full_size = page.shape == self._pages[0].shape
             return Frame(np.ascontiguousarray(pixels), self._calibration.pixel_size(page) if full_size else None)
 
-    def _check_whole(self) -> None:
-        """tifffile would return the pages that are there, and drop the tags that are not."""
-        layout, content = self._file.tiff, self._content
-        (next_page,) = struct.unpack_from(layout.offsetformat, content, self._file.pages.next_page_offset or 0)
-        promised = (self._file.imagej_metadata or {}).get("images", 1)
-        if next_page or not self._pages or len(self._pages) < promised:
-            raise RefusalError(f"{_TRUNCATED}: pages are missing")
-        for page in self._pages:
-            ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
-            if max(ends + self._tag_ends(page)) > len(content):
-                raise RefusalError(f"{_TRUNCATED}: it ends before its data does")
 
-    def _tag_ends(self, page: TiffPage) -> list[int]:
-        """Where each value that is stored outside the page's table of tags ends."""
-        layout, content = self._file.tiff, self._content
-        (tags,) = struct.unpack_from(layout.tagnoformat, content, page.offset)
-        table = page.offset + layout.tagnosize
-        ends = []
-        for _, kind, count, value in struct.iter_unpack(
-            layout.tagheaderformat, content[table : table + tags * layout.tagsize]
-        ):
-            size = count * struct.calcsize(tifffile.TIFF.DATA_FORMATS.get(kind, ""))
-            if size > layout.tagoffsetthreshold:
-                ends.append(struct.unpack(layout.offsetformat, value)[0] + size)
-        return ends
+def is_ndpi(page: TiffPage) -> bool:
+    return _NDPI_TAG in page.tags
+
+
+def is_scan(first: TiffPage) -> bool:
+    """Whether a slide scanner wrote it. Its other pages are then levels, a thumbnail and photos of the label."""
+    return first.is_svs or is_ndpi(first)
+
+
+def check_whole(file: tifffile.TiffFile, pages: Sequence[TiffPage]) -> None:
+    """tifffile would return the pages that are there, and drop the tags that are not."""
+    (next_page,) = _unpack(file, file.tiff.offsetformat, file.pages.next_page_offset or 0)
+    promised = (file.imagej_metadata or {}).get("images", 1)
+    if next_page or not pages or len(pages) < promised:
+        raise RefusalError(f"{_TRUNCATED}: pages are missing")
+    for page in pages:
+        ends = [start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)]
+        if max(ends + _tag_ends(file, page)) > file.filehandle.size:
+            raise RefusalError(f"{_TRUNCATED}: it ends before its data does")
+
+
+def _tag_ends(file: tifffile.TiffFile, page: TiffPage) -> list[int]:
+    """Where each value that is stored outside the page's table of tags ends."""
+    layout = file.tiff
+    (tags,) = _unpack(file, layout.tagnoformat, page.offset)
+    ends = []
+    for _, kind, count, value in struct.iter_unpack(
+        layout.tagheaderformat, file.filehandle.read(tags * layout.tagsize)
+    ):
+        size = count * struct.calcsize(tifffile.TIFF.DATA_FORMATS.get(kind, ""))
+        if size > layout.tagoffsetthreshold:
+            ends.append(struct.unpack(layout.offsetformat, value)[0] + size)
+    return ends
+
+
+def _unpack(file: tifffile.TiffFile, form: str, offset: int) -> tuple[int, ...]:
+    file.filehandle.seek(offset)
+    return struct.unpack(form, file.filehandle.read(struct.calcsize(form)))
 
 
 @contextmanager
@@ -90,7 +104,7 @@ def _refusing_damage() -> Iterator[None]:
         raise RefusalError(f"{_TRUNCATED}: {error}") from None
 
 
-def _grey_or_rgb(samples: Array, page: TiffPage) -> Array:
+def grey_or_rgb(samples: Array, page: TiffPage) -> Array:
     """(height, width, samples) as stored, to what a viewer would show."""
     brightest = 2 ** int(np.max(page.bitspersample)) - 1
     if page.photometric == PHOTOMETRIC.PALETTE:

@@ -13,9 +13,17 @@ from appliance.assays.registry import load_assay
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.files import printable
 from appliance.imaging.frame import Frame, PixelSize
-from appliance.pipeline.pages import Page, pages_of_bytes, pages_of_file
+from appliance.imaging.whole_slide import WholeSlide
+from appliance.pipeline.pages import NO_WHOLE_SLIDES, Page, pages_of_bytes, pages_of_file
 from appliance.pipeline.result import Result
+from appliance.pipeline.slide_run import SlideRun
+from appliance.pipeline.slide_steps import SlideWork
 from appliance.vision.network import shipped_network
+
+NO_PIXEL_SIZE = (
+    "this whole slide does not state its pixel size, and cannot be analysed without; give it in micrometres, "
+    "on the page or with --um-per-px (a 20x scan has about 0.5, a 40x scan about 0.25)"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +56,10 @@ class Analyser:
         self.model_sha256 = {name: network.sha256 for name, network in self._networks.items()}
         self.model_sha256 |= {self._taught.key: self._taught.sha256} if self._taught else {}
 
+    @property
+    def takes_slides(self) -> bool:
+        return self.assay.whole_slides is not None
+
     def finish(self, findings: Findings) -> Findings:
         """A taught method's last step, which follows `find` or whatever stands in for it."""
         return self._taught.apply(findings) if self._taught else findings
@@ -58,12 +70,13 @@ class Analyser:
 
     def analyse_file(self, path: Path) -> list[Result]:
         """One result a page; a file that cannot be opened gives one refusal."""
-        return [self.analyse_page(page) for page in pages_of_file(path)]
+        return [self.analyse_page(page) for page in pages_of_file(path, slides=self.takes_slides)]
 
     def analyse_bytes(self, content: bytes, name: str) -> list[Result]:
         return [self.analyse_page(page) for page in pages_of_bytes(content, name)]
 
-    def analyse_page(self, page: Page) -> Result:
+    def analyse_page(self, page: Page, run: SlideRun | None = None) -> Result:
+        """`run` is for a whole slide."""
         result = Result(
             image=page.name,
             status="ok",
@@ -74,18 +87,31 @@ class Analyser:
             image_sha256=page.sha256,
             page=page.number,
             pages=page.of,
+            whole_slide=page.whole_slide,
         )
         if isinstance(page.frame, Exception):
             return _unanalysed(result, page.frame)
         started = time.perf_counter()
         frame = replace(page.frame, pixel_size=self.pixel_size) if self.pixel_size else page.frame
         try:
-            findings = self.finish(self._find(frame, self.settings, list(self._networks.values())))
+            if isinstance(frame, WholeSlide):
+                findings = (run or SlideRun()).find(self._work_on(frame, page.sha256))
+            else:
+                findings = self._find(frame, self.settings, list(self._networks.values()))
+            findings = self.finish(findings)
             report = self.assay.report(findings, self.settings, frame.pixel_size)
         except Exception as error:
             return _unanalysed(result, error)
         seconds = round(time.perf_counter() - started, 6)
         return replace(result, given_pixel_size=frame.pixel_size, findings=findings, report=report, seconds=seconds)
+
+    def _work_on(self, slide: WholeSlide, sha256: str | None) -> SlideWork:
+        if self.assay.whole_slides is None:
+            raise RefusalError(NO_WHOLE_SLIDES)
+        if slide.pixel_size is None:
+            raise RefusalError(NO_PIXEL_SIZE)
+        steps, models = self.assay.whole_slides, tuple(self._networks)
+        return SlideWork(slide.path, sha256, slide.pixel_size, steps, self.settings, models)
 
 
 def report_again(result: Result, assay: Assay[Any], settings: AssaySettings) -> Result:

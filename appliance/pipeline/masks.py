@@ -18,7 +18,8 @@ def as_reviewed(machine: Findings, objects: Sequence[FoundObject]) -> Findings:
         return reviewed
     stays = ~np.isin(machine.id_mask, list(found - kept))
     ids = (machine.id_mask * stays).astype(np.int32, copy=False)
-    draw_ellipses(ids, [each for each in objects if each.id not in found])
+    across, down = machine.mask_scale
+    draw_ellipses(ids, [each.scaled(1 / across, 1 / down) for each in objects if each.id not in found])
     parts, levels = (None if mask is None else mask * stays for mask in (machine.parts_mask, machine.levels_mask))
     return replace(reviewed, id_mask=ids, parts_mask=parts, levels_mask=levels)
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +13,13 @@ import numpy as np
 from appliance.errors import RefusalError
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Array, Frame
+from appliance.imaging.limits import MOST_BYTES, MOST_PIXELS
 from appliance.imaging.reading import open_image
+from appliance.imaging.whole_slide import WholeSlide, is_slide, open_slide
+from appliance.imaging.whole_slide.hashing import slide_sha256
+from appliance.imaging.whole_slide.mirax import is_mirax
+
+NO_WHOLE_SLIDES = "this is a whole slide, and this assay takes single pictures; export a region of it as TIFF or PNG"
 
 
 @dataclass(frozen=True)
@@ -20,19 +27,48 @@ class Page:
     """One picture of a file, or the error that kept it from being read. `number` counts from 1."""
 
     name: str
-    frame: Frame | Exception
+    frame: Frame | WholeSlide | Exception
     sha256: str | None = None
     number: int = 1
     of: int = 1
+    whole_slide: bool = False
 
 
-def pages_of_file(path: Path) -> Iterator[Page]:
+def pages_of_file(path: Path, *, slides: bool = False) -> Iterator[Page]:
+    """With `slides`, a whole slide is one page, to be read by region. Without, only a small one can be read."""
+    if slides and is_slide(path):
+        yield page_of_slide(path, path.name)
+        return
     try:
+        check_is_picture(path)
         content = read_content(path)
     except RefusalError as refusal:
         yield Page(printable(path.name), refusal)
     else:
         yield from pages_of_bytes(content, path.name)
+
+
+def page_of_slide(path: Path, name: str, sha256: str | None = None) -> Page:
+    try:
+        sha256 = sha256 or slide_sha256(path)
+        return Page(printable(name), open_slide(path), sha256, whole_slide=True)
+    except Exception as error:
+        return Page(printable(name), error, sha256, whole_slide=True)
+
+
+def check_is_picture(path: Path) -> None:
+    """Refuses a whole slide that cannot pass for a picture."""
+    if is_slide(path) and not _passes_for_picture(path):
+        raise RefusalError(NO_WHOLE_SLIDES)
+
+
+def _passes_for_picture(path: Path) -> bool:
+    if is_mirax(path):  # the file itself is a JPEG preview
+        return False
+    with suppress(RefusalError, OSError):  # reading it as a picture names the cause
+        slide = open_slide(path)
+        return slide.width * slide.height <= MOST_PIXELS and path.stat().st_size <= MOST_BYTES
+    return True
 
 
 def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:
@@ -52,9 +88,9 @@ def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:
         yield Page(name, frame, sha256, index + 1, image.pages)
 
 
-def read_ahead(files: Iterable[Path]) -> Iterator[tuple[Path, Page]]:
+def read_ahead(files: Iterable[Path], *, slides: bool = False) -> Iterator[tuple[Path, Page]]:
     """The files' pages in order. The next one is decoded while the caller works on this one."""
-    pages = ((path, page) for path in files for page in pages_of_file(path))
+    pages = ((path, page) for path in files for page in pages_of_file(path, slides=slides))
     with ThreadPoolExecutor(1, "decode") as decoder:
         coming = decoder.submit(next, pages, None)
         while current := coming.result():
@@ -62,10 +98,10 @@ def read_ahead(files: Iterable[Path]) -> Iterator[tuple[Path, Page]]:
             yield current
 
 
-def single_page(image: Array | str | os.PathLike[str]) -> Page:
+def single_page(image: Array | str | os.PathLike[str], *, slides: bool = False) -> Page:
     """An array, or a file that must hold just one picture."""
     if isinstance(image, str | os.PathLike):
-        page = next(pages_of_file(Path(image)))
+        page = next(pages_of_file(Path(image), slides=slides))
         several = RefusalError(f"the file has {page.of} pages; Analyser.analyse_file gives a result for each")
         return page if page.of == 1 else replace(page, frame=several)
     pixels = np.ascontiguousarray(image)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from appliance import __version__
 from appliance.assays.findings import FieldReport, Findings, FoundObject, Guide, Summary
 from appliance.imaging.frame import PixelSize
+from appliance.pipeline.sections import section_counts
 
 Status = Literal["ok", "refused", "failed"]
 Json = dict[str, Any]
@@ -29,6 +30,7 @@ class Result:
     image_sha256: str | None = None
     page: int = 1
     pages: int = 1
+    whole_slide: bool = False
     seconds: float | None = None
     version: str = __version__
     given_pixel_size: PixelSize | None = None
@@ -78,6 +80,8 @@ class Result:
             "version": self.version,
             "guides": [{"kind": guide.kind, "points": [list(xy) for xy in guide.points]} for guide in self.guides],
         }
+        if self.whole_slide:
+            public |= {"whole_slide": True, "sections": section_counts(self.objects)}
         if objects:
             public["objects"] = [_object_json(each) for each in self.objects]
         return public
@@ -88,17 +92,22 @@ class Result:
         return self.to_json() | {
             "given_pixel_size": given and {"um_per_px": given.um_per_px, "source": given.source},
             "findings": findings
-            and {"objects": [_object_json(each) for each in findings.objects], "context": findings.context},
+            and {"objects": [_object_json(each) for each in findings.objects], "context": findings.context}
+            | ({"overview_size": findings.overview_size} if findings.overview_size else {}),
         }
 
     @classmethod
     def from_record(cls, record: Json) -> "Result":
+        record = {"whole_slide": False} | record
         values = {field.name: record[field.name] for field in fields(cls) if field.name != "report"}
         if given := record["given_pixel_size"]:
             values["given_pixel_size"] = PixelSize(**given)
         if found := record["findings"]:
             objects = [FoundObject(**each) for each in found["objects"]]
-            values["findings"] = Findings(record["width"], record["height"], objects, found["context"])
+            size = tuple(found["overview_size"]) if "overview_size" in found else None
+            values["findings"] = Findings(
+                record["width"], record["height"], objects, found["context"], overview_size=size
+            )
             values["report"] = FieldReport(
                 objects=[FoundObject(**each) for each in record["objects"]],
                 summary=record["summary"],

@@ -16,13 +16,16 @@ from threading import Event
 from appliance.errors import RefusalError
 from appliance.imaging.files import is_ignored, printable, read_content
 from appliance.imaging.limits import MOST_BYTES
+from appliance.imaging.whole_slide import mirax
+from appliance.imaging.whole_slide.formats import SCANNER_SUFFIXES, TIFF_SUFFIXES
+from appliance.pipeline.pages import check_is_picture
 from appliance.sources.arrival import Arrival, SourceStatus, Stamp, UnfinishedError, WatchedFile, path_key
 from appliance.sources.folder_events import FolderEvents
 from appliance.sources.naming import SamplePattern
 from appliance.sources.partial_files import has_blank_end
 
 # Only these names are taken, so a file under a temporary name such as a.jpg.filepart waits for its own.
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", *SCANNER_SUFFIXES, *TIFF_SUFFIXES)
 TICK_S = 0.1
 MAX_PENDING = 10_000  # the rest wait in the folder for a later scan
 FILES_PER_TURN = 25
@@ -150,6 +153,9 @@ class FolderSource:
         pending, now = self._pending.get(path), time.monotonic()
         if pending is None or pending.due > now:
             return
+        if self._is_part_of_slide(path):
+            self._taken[path_key(path)] = self._pending.pop(path).stamp
+            return
         quiet = now - pending.unchanged_since
         if self._seems_unfinished(path, quiet, events):
             pending.due = now + self._patience.settled
@@ -165,14 +171,18 @@ class FolderSource:
         if pending.due <= now:  # else it could not be read, and has a date for its next try
             self._taken[path_key(path)] = self._pending.pop(path).stamp
 
+    def _is_part_of_slide(self, path: str) -> bool:
+        return any(mirax.is_slide_folder(each) for each in Path(path).parents if self._root in each.parents)
+
     def _seems_unfinished(self, path: str, quiet: float, events: FolderEvents) -> bool:
-        if quiet < self._patience.open_for_writing and events.is_open_for_writing(path):
+        if quiet < self._patience.open_for_writing and _is_being_written(Path(path), events):
             return True
         with suppress(OSError):  # reading it in full will name the cause
             return quiet < self._patience.blank_end and has_blank_end(Path(path))
         return False
 
     def _read(self, file: WatchedFile) -> bytes:
+        check_is_picture(Path(file.path))
         try:
             content = read_content(Path(file.path))
         except RefusalError:
@@ -184,15 +194,31 @@ class FolderSource:
         return content
 
 
+def _is_being_written(path: Path, events: FolderEvents) -> bool:
+    if not mirax.is_mirax(path):
+        return events.is_open_for_writing(str(path))
+    is_open = any(events.is_open_for_writing(str(each)) for each in (path, *mirax.files_of(path)))
+    return is_open or mirax.missing_file(path) is not None
+
+
 def check_unchanged(file: WatchedFile) -> None:
     if stamp_of(file.path) != file.stamp:
         raise UnfinishedError
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """None for what is gone or no plain file: opening a named pipe would block for ever."""
+    """None for what is gone or no plain file: opening a named pipe would block for ever.
+
+    An MRXS file's stamp stands for its folder too.
+    """
     try:
         found = os.stat(path)  # noqa: PTH116 - a Path for every file doubles the cost of a scan
     except OSError:
         return None
-    return Stamp.of(found) if stat.S_ISREG(found.st_mode) else None
+    if not stat.S_ISREG(found.st_mode):
+        return None
+    stamp = Stamp.of(found)
+    for file in mirax.files_of(Path(path)) if path.lower().endswith(mirax.SUFFIX) else ():
+        if part := stamp_of(str(file)):
+            stamp = stamp._replace(size=stamp.size + part.size, changed_ns=max(stamp.changed_ns, part.changed_ns))
+    return stamp

@@ -30,6 +30,10 @@ def add_capture(db: Database, images: Path, arrival: Arrival, content: bytes | N
     image_file = image_file_for(sha256, arrival.name) if sha256 and content else None
     if image_file and content:
         write_durably(images, image_file, content)
+    return note_capture(db, arrival, sha256, image_file)
+
+
+def note_capture(db: Database, arrival: Arrival, sha256: str | None, image_file: str | None) -> int:
     key = arrival.file and path_key(arrival.file.path)
     return put(db, "captures", source=arrival.source, path_key=key, sha256=sha256, image_file=image_file)
 

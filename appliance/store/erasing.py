@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from appliance.store.database import Writer
 from appliance.store.fields import earlier_states
+from appliance.store.slide_copies import erase_companions
 from appliance.store.sql import column, now, put, rows, value
 
 LARGEST_REBUILT_BYTES = 500_000_000  # rebuilding holds up every write, and needs the room twice over
@@ -56,6 +57,7 @@ def erase_images(writer: Writer) -> None:
         for image_file in column(db, "select image_file from captures where deleted and image_file is not null"):
             if not value(db, "select 1 from captures where image_file = ? and not deleted", image_file):
                 (writer.folder.images / image_file).unlink(missing_ok=True)
+                erase_companions(writer.folder.images / image_file)
         db.execute("update captures set image_file = null where deleted and image_file is not null")
 
 

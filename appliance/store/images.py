@@ -17,15 +17,15 @@ def write_durably(folder: Path, image_file: str, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         unfinished.write_bytes(content)
-        _sync(unfinished)
+        sync(unfinished)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
-    _sync(path.parent)
-    _sync(folder)
+    sync(path.parent)
+    sync(folder)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

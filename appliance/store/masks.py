@@ -48,5 +48,5 @@ def _pack(mask: Array) -> bytes:
 
 def _unpack(packed: bytes, kind: type, findings: Findings) -> Array:
     lengths, values = np.frombuffer(zlib.decompress(packed), _STORED).reshape(2, -1)
-    mask: Array = np.repeat(values.astype(kind), lengths).reshape(findings.height, findings.width)
+    mask: Array = np.repeat(values.astype(kind), lengths).reshape(findings.mask_shape)
     return mask

@@ -3,7 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import ScopesideError
-from appliance.store import schema_masks, schema_references, schema_slides
+from appliance.store import schema_jobs, schema_masks, schema_references, schema_slides
 
 migrations = Migrations("scopeside")
 
@@ -184,7 +184,7 @@ def first_tables(db: Database) -> None:
 
 @migrations()
 def masks_references_slides(db: Database) -> None:
-    for statement in (*schema_masks.TABLES, *schema_references.TABLES, *schema_slides.TABLES):
+    for statement in (*schema_masks.TABLES, *schema_references.TABLES, *schema_slides.TABLES, *schema_jobs.TABLES):
         db.execute(statement)
 
 

@@ -6,7 +6,7 @@ from appliance.assays.testis.report import CELLS, LENGTHS, pool, report
 from appliance.assays.testis.settings import TestisSettings
 from appliance.assays.testis.stages import EARLY, GROUPS, LATE, MIDDLE, SPAN_OF, STAGE, SUGGESTED_STAGE, UNSTAGED
 from appliance.assays.testis.staging import STAGING
-from appliance.assays.testis.steps import MODELS, find
+from appliance.assays.testis.steps import MODELS, SLIDE_STEPS, find
 from appliance.assays.testis.study import study
 
 _LENGTHS = [
@@ -46,4 +46,5 @@ TESTIS = Assay(
     distributions=(*(Distribution(*each) for each in _LENGTHS), Distribution("lumen_share", "Lumen share")),
     study=study,
     staging=STAGING,
+    whole_slides=SLIDE_STEPS,
 )

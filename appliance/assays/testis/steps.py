@@ -21,7 +21,9 @@ from appliance.assays.whole_slides import SlideSteps
 from appliance.imaging.field_of_view import lit_field, lit_outline
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
+from appliance.vision.density import white_of
 from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
 
 __all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", "find", "measure", "outline"]
@@ -34,7 +36,7 @@ CUT, CUT_BY_THE_EDGE, UNRESOLVED = "cut", "cut by the edge", "cells not resolved
 _COARSEST_UM_PER_PX = 0.9
 _WIDTHS_UM, _LONGEST_UM = (50, 450), 1500
 _GRAZE = 0.2  # an edge that runs along less of a tubule's diameter takes under 0.2% of its area
-_INSIDE_THE_STOP = 0.03
+_INSIDE_STOP = 0.01, 0.05  # of the field's radius: where it is fully lit, and where cut tubules surely reach
 _MARGIN = 0.06  # of a tubule's box
 
 
@@ -61,9 +63,8 @@ def find(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) ->
 
 def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
     """Every measure that ends in `_px` is a length. No tubule is stageable until `measure` says so."""
-    um_per_px = frame.pixel_size.um_per_px if frame.pixel_size else None
-    tubules, parts = find_tubules(frame.eight_bit, networks[0], um_per_px)
-    on_edge, objects = np.bincount(_along_the_edge(tubules.ids, frame), minlength=len(tubules) + 1), []
+    tubules, parts, along_edge = _tubules_in_view(frame, networks[0])
+    on_edge, objects = np.bincount(along_edge, minlength=len(tubules) + 1), []
     for number, window, mask in tubules.each():
         shape = shape_of(mask)
         lumen_share = np.count_nonzero(parts[window][mask] == LUMEN) / shape.area
@@ -85,14 +86,22 @@ def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network])
     return Findings(frame.width, frame.height, objects, id_mask=tubules.ids, parts_mask=parts)
 
 
-def _along_the_edge(ids: Array, frame: Frame) -> Array:
-    """The mask's values around the picture, and just inside an eyepiece's field stop."""
-    edges = [ids[0], ids[-1], ids[:, 0], ids[:, -1]]
-    if (field := lit_field(frame.eight_bit)) is not None:
-        stop = lit_outline(field, frame.width, frame.height)
-        inside = np.rint(stop + _INSIDE_THE_STOP * (stop.mean(axis=0) - stop)).astype(np.int32)
-        edges.append(ids[cv2.polylines(np.zeros(ids.shape, np.uint8), [inside], True, (1,)) > 0])
-    return np.concatenate(edges)
+def _tubules_in_view(frame: Frame, network: Network) -> tuple[Outlines, Array, Array]:
+    """The tubules, their parts, and the ids all along the picture's edge and just inside an eyepiece's field stop."""
+    pixels, stop = frame.eight_bit, None
+    if (field := lit_field(pixels)) is not None:  # the black around it would pass for tissue
+        corners = lit_outline(field, frame.width, frame.height)
+        lit, inner = (np.rint(corners + by * (corners.mean(axis=0) - corners)).astype(np.int32) for by in _INSIDE_STOP)
+        stop = cv2.polylines(np.zeros(pixels.shape[:2], np.uint8), [inner], True, (1,)) > 0
+        pixels = pixels.copy()
+        pixels[cv2.fillConvexPoly(np.zeros(stop.shape, np.uint8), lit, (1,)) == 0] = white_of(pixels)
+    tubules, parts = find_tubules(pixels, network, frame.pixel_size.um_per_px if frame.pixel_size else None)
+    ids = tubules.ids
+    return (
+        tubules,
+        parts,
+        np.concatenate([ids[0], ids[-1], ids[:, 0], ids[:, -1], *([] if stop is None else [ids[stop]])]),
+    )
 
 
 def measure(

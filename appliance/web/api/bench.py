@@ -11,6 +11,7 @@ from appliance.assays.presentation import Distribution, Goal, Levels, TwoSlides
 from appliance.assays.registry import assay_names
 from appliance.daemon.bench import missing_from
 from appliance.daemon.live.loop import LiveLoop
+from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import NotFoundError
 from appliance.simulation.stage import StageState
 from appliance.sources.arrival import SourceStatus
@@ -39,6 +40,7 @@ class DaemonStatus(BaseModel):
     simulated: bool
     sources: list[SourceStatus]
     camera: CameraReport | None
+    jobs: list[JobStatus] = Field(description="The whole slides that are being analysed.")
     collecting: int | None = Field(description="The id of the sample that new pictures go to.")
     revision: int = Field(description="Changes whenever anything stored does.")
 
@@ -113,6 +115,7 @@ def status(station: TheStation) -> DaemonStatus:
         simulated=station.simulated,
         sources=station.source_statuses(),
         camera=_camera_report(station.live) if station.live else None,
+        jobs=station.job_statuses(),
         collecting=collecting.id if collecting else None,
         revision=revision,
     )

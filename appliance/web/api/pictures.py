@@ -1,5 +1,7 @@
 """What a field looks like: its picture, outlines, parts and marks, and close-ups of its objects."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated
 
@@ -7,7 +9,7 @@ from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
 from appliance.assays.presentation import PooledField
-from appliance.daemon.pictures import PICTURE_SIDE_PX, ShownFrames, as_jpeg
+from appliance.daemon.pictures import PICTURE_SIDE_PX, ShownFrames, ShownSlides, as_jpeg
 from appliance.daemon.station import Station
 from appliance.errors import NotFoundError, RefusalError
 from appliance.exports.close_up import brightened, close_up, field_gain
@@ -15,9 +17,12 @@ from appliance.exports.gallery import exhibits
 from appliance.exports.tints import Tint, tint_of
 from appliance.exports.tracing import outlines_json
 from appliance.imaging.frame import Frame
+from appliance.imaging.whole_slide import Box, WholeSlide
 from appliance.store import fields
 from appliance.web.api.common import PathId, Responses, TheStation
 
+TILE_SIDE_PX = 512
+TileIndex = Annotated[int, Path(ge=0, le=10_000)]
 JPEG: Responses = {200: {"content": {"image/jpeg": {}}}}
 PNG: Responses = {200: {"content": {"image/png": {}}}}
 Outlines = Annotated[
@@ -27,7 +32,7 @@ Outlines = Annotated[
 Brighten = Annotated[bool, Query(description="Make a dim field visible, by one factor for all of it.")]
 
 router = APIRouter(prefix="/{result_id}")
-_shown = ShownFrames()
+_shown, _slides = ShownFrames(), ShownSlides()
 
 
 class Layers(BaseModel):
@@ -56,8 +61,25 @@ class FieldGallery(BaseModel):
 @router.get("/picture", response_class=Response, responses=JPEG)
 def picture(station: TheStation, result_id: PathId, brighten: Brighten = False) -> Response:
     """The pixels that were analysed, upright, in 8 bits; a large image is scaled down."""
-    frame = _frame(station, result_id)
-    return Response(as_jpeg(brightened(frame) if brighten else frame, PICTURE_SIDE_PX), media_type="image/jpeg")
+    with _picture(station, result_id) as shown:
+        if isinstance(shown, WholeSlide):
+            frame = Frame(shown.fitted(PICTURE_SIDE_PX))
+        else:
+            frame = brightened(shown) if brighten else shown
+    return Response(as_jpeg(frame, PICTURE_SIDE_PX), media_type="image/jpeg")
+
+
+@router.get("/tiles/{level}/{column}/{row}", response_class=Response, responses=JPEG)
+def tile(
+    station: TheStation, result_id: PathId, level: Annotated[int, Path(ge=0, le=11)], column: TileIndex, row: TileIndex
+) -> Response:
+    """512 x 512 pixels of a whole slide, each of which spans 2^`level` of its own. Beyond its edge is white."""
+    span = TILE_SIDE_PX * 2**level
+    with _picture(station, result_id) as slide:
+        if not isinstance(slide, WholeSlide) or column * span >= slide.width or row * span >= slide.height:
+            raise NotFoundError(f"result {result_id} has no such tile")
+        pixels = slide.read(Box(column * span, row * span, span, span), (TILE_SIDE_PX, TILE_SIDE_PX))
+    return Response(as_jpeg(Frame(pixels), TILE_SIDE_PX), media_type="image/jpeg")
 
 
 @router.get("/thumbnail", response_class=Response, responses=JPEG)
@@ -68,7 +90,8 @@ def thumbnail(station: TheStation, result_id: PathId) -> Response:
 
 @router.get("/gain")
 def gain(station: TheStation, result_id: PathId) -> Brightening:
-    return Brightening(gain=field_gain(_frame(station, result_id)))
+    with _picture(station, result_id) as shown:
+        return Brightening(gain=field_gain(shown) if isinstance(shown, Frame) else 1)
 
 
 @router.get("/outlines")
@@ -100,22 +123,27 @@ def gallery(station: TheStation, result_id: PathId, number: Annotated[int, Path(
 def object_close_up(
     station: TheStation, result_id: PathId, object_id: PathId, asked: Annotated[CloseUp, Query()]
 ) -> Response:
-    """A dim field is brightened, by one factor for all its objects."""
+    """A dim field is brightened, by one factor for all its objects. A whole slide is read at the detail needed."""
     with station.reading() as db:
         found = fields.object_of(db, result_id, object_id)
-    frame = _frame(station, result_id)
     layer = _tint(station, result_id, asked) if asked.part or asked.level is not None else None
-    pixels = close_up(frame, found, turn_by=asked.turn_by, side_px=asked.side, span_px=asked.span, tint=layer)
+    with _picture(station, result_id) as shown:
+        pixels = close_up(shown, found, turn_by=asked.turn_by, side_px=asked.side, span_px=asked.span, tint=layer)
     return Response(as_jpeg(Frame(pixels), asked.side), media_type="image/jpeg")
 
 
-def _frame(station: Station, result_id: int) -> Frame:
+@contextmanager
+def _picture(station: Station, result_id: int) -> Iterator[Frame | WholeSlide]:
     with station.reading() as db:
-        image_file, page = fields.place_of(db, result_id).image_file, fields.listing(db, result_id)["page"]
+        image_file, listing = fields.place_of(db, result_id).image_file, fields.listing(db, result_id)
     if image_file is None:
         raise NotFoundError(f"result {result_id} has no picture")
     try:
-        return _shown.frame(station.folder.images / image_file, page)
+        if listing.get("whole_slide"):
+            with _slides.slide(station.folder.images / image_file) as slide:
+                yield slide
+        else:
+            yield _shown.frame(station.folder.images / image_file, listing["page"])
     except RefusalError as refusal:
         raise NotFoundError(f"result {result_id} has no picture: {refusal}") from None
 

@@ -19,6 +19,12 @@ router = APIRouter(prefix="/results", tags=["results"])
 router.include_router(pictures.router)
 
 
+class SectionCount(BaseModel):
+    section: int
+    count: int
+    labels: dict[str, int] = Field(description="The counted objects of each label that it has.")
+
+
 class ListedResult(BaseModel):
     """A withheld or unknown value is null."""
 
@@ -37,6 +43,8 @@ class ListedResult(BaseModel):
     summary: Summary
     page: int
     pages: int
+    whole_slide: bool = False
+    sections: list[SectionCount] = Field([], description="A whole slide's pieces of tissue.")
     settings: dict[str, Any]
     image_sha256: str | None
     model_sha256: dict[str, str]

@@ -57,4 +57,6 @@ def retry(station: TheStation, result_id: PathId) -> WholeResult:
 @router.post("/delete")
 def delete_field(station: TheStation, result_id: PathId, body: Change) -> Deletion:
     """For good."""
-    return station.fields.delete(result_id, body.revision, body.by)
+    deletion = station.fields.delete(result_id, body.revision, body.by)
+    station.slide_queue.drop_ended()
+    return deletion

@@ -11,6 +11,7 @@ import { openNewSample } from "../shared/new-sample.js";
 import { showCollecting } from "../shared/sample-strip.js";
 import { acting, follow, redraw } from "../shared/shell.js";
 import { acceptFiles } from "../shared/uploads.js";
+import { showJobs } from "./jobs.js";
 import { showQuestion } from "./question.js";
 import { showList, stepThroughList } from "./result-list.js";
 
@@ -82,4 +83,4 @@ window.addEventListener("hashchange", () => {
   redraw();
 });
 
-follow(draw);
+follow(draw, showJobs);

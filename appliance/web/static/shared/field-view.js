@@ -7,6 +7,7 @@ import { sentence } from "./format.js";
 import { layers, mayBrighten, offerLayers, showGain } from "./layers.js";
 import { guideStyle, REMOVED, styleOf, swatch } from "./marks.js";
 import { acting, toast } from "./shell.js";
+import { lacksPixelSize, retrySlide } from "./slide-retry.js";
 import { Viewer } from "./viewer.js";
 
 const GUIDE_TITLES = { include: "edge in", exclude: "edge out" };
@@ -31,8 +32,8 @@ export function legend({ objects, guides, review }, labels) {
 
 let outlined, measured;
 
-function showLayers({ id, revision }, assay) {
-  offerLayers(assay);
+function showLayers({ id, revision, whole_slide }, assay) {
+  offerLayers(assay, whole_slide);
   const { part, level, brighten } = layers;
   const tint = part.length || level ? `/api/results/${id}/tint${query({ part, level, revision })}` : undefined;
   viewer.load({ picture: `/api/results/${id}/picture${brighten ? "?brighten=true" : ""}`, tint });
@@ -58,7 +59,8 @@ export function showField(result, assay, onRetried) {
   byId("stage").hidden = byId("legend").hidden = byId("layers").hidden = !ok;
   byId("refusal").hidden = ok;
   byId("retry").hidden = result.replaced || result.signed;
-  byId("retry").onclick = acting(async () => onRetried(await post(`results/${result.id}/retry`)));
+  byId("retry").onclick = acting(async () => (result.whole_slide ? retrySlide(result) : onRetried(await post(`results/${result.id}/retry`))));
+  byId("retry").textContent = lacksPixelSize(result) ? "Give the pixel size…" : "Try again";
   fill("refusal-text", !ok && (result.replaced ? REPLACED : `${sentence(result.status)}: ${result.error}`));
   if (!ok) return;
   viewer.show(result, assay.labels);

@@ -94,12 +94,17 @@ function firstAnswer({ history, summary }, assay) {
   return Object.fromEntries(Object.entries(history[0].summary).filter(([key]) => summary[key] !== null && !stale.includes(key)));
 }
 
+function sectionFacts({ sections = [] }, assay) {
+  const byLabel = (counts) => assay.labels.flatMap(({ name }) => (counts[name] ? `${counts[name]} ${name}` : [])).join(", ");
+  return sections.length > 1 && sections.map(({ section, count, labels }) => fact(`Section ${section}`, `${count}`, byLabel(labels)));
+}
+
 export function fieldFigures(result, assay) {
   if (!isUsable(result)) return provenance(result, assay);
   const known = result.um_per_px !== null;
   const pixelSize = fact("Pixel size", known ? `${format.decimal(result.um_per_px)} µm` : "unknown", PIXEL_SIZE_SOURCES[result.um_per_px_source]);
   const first = `Before any correction: ${format.headlinesInWords(firstAnswer(result, assay), assay)}`;
-  const [headlines, ...rest] = figures(result, result.settings, assay, pixelSize);
+  const [headlines, ...rest] = figures(result, result.settings, assay, sectionFacts(result, assay), pixelSize);
   const title = result.sample_id !== null && html("h2", {}, "This field");
   return [title, headlines, result.edited && html("p", { id: "machine", class: "quiet" }, first), rest, provenance(result, assay)];
 }

@@ -7,7 +7,7 @@ const LEAST_GAIN = 1.1; // less would not be seen
 // `part` and `level` are as the API takes them. `gainInWords` is empty for a picture that is not dim.
 export const layers = { part: [], level: undefined, brighten: false, gainInWords: "", onChange() {} };
 
-let assay, partBoxes, slider, brightening;
+let assay, isOfSlide, partBoxes, slider, brightening;
 
 function check(checked, ...title) {
   const box = html("input", { type: "checkbox", checked: checked ? "" : undefined });
@@ -32,12 +32,12 @@ function change() {
   layers.onChange();
 }
 
-export function offerLayers(declared) {
-  if (declared === assay) return;
-  assay = declared;
+export function offerLayers(declared, wholeSlide = false) {
+  if (declared === assay && wholeSlide === isOfSlide) return;
+  [assay, isOfSlide] = [declared, wholeSlide];
   const { parts, levels, sampling, controls } = assay;
-  // Parts would hide a level's marks. And where brightness is the finding, a field is first seen as it was taken.
-  partBoxes = parts.map(({ name, colour }) => check(!levels, patch(colour), name));
+  // Parts would hide a level's marks, or a whole slide's map. And where brightness is the finding, a field is first seen as it was taken.
+  partBoxes = parts.map(({ name, colour }) => check(!levels && !wholeSlide, patch(colour), name));
   brightening = check(!sampling && !controls, html("span", { id: "gain" }));
   brightening.element.hidden = true;
   slider = levels ? html("input", { type: "range", min: 1, max: levels.count, value: levels.usual, "aria-label": levels.title }) : undefined;

@@ -8,6 +8,9 @@ const BADGE_PX = 9; // the label's shape, at the corner of an outline that is la
 const MARGIN_PX = 200;
 const STROKE_ROOM_PX = 16;
 const MOST_STAMPS = 2000;
+const LARGEST_STAMP_PX = 400;
+const FILL_OPACITY = 0.55;
+const UNFILLED_PX = 400; // on a whole slide, an object's fill fades as it grows to this, so that its cells show
 
 export const centreOf = (object) => ({ x: object.x + object.width / 2, y: object.y + object.height / 2 });
 
@@ -27,6 +30,19 @@ function pathOf(rings, { x, y, scale }) {
     path.closePath();
   }
   return path;
+}
+
+function shifted(shape, x, y) {
+  const path = new Path2D();
+  path.addPath(new Path2D(shape), { e: x, f: y });
+  return path;
+}
+
+function fillIn(context, path, colour, sizePx) {
+  context.globalAlpha = FILL_OPACITY * Math.min(1, Math.max(0, 2 - (2 * sizePx) / devicePixelRatio / UNFILLED_PX));
+  context.fillStyle = colour;
+  context.fill(path, "evenodd");
+  context.globalAlpha = 1;
 }
 
 function topRightOf(rings) {
@@ -89,6 +105,7 @@ export class MarkLayer {
     const mark = (name, style, centre, across, down) => {
       const [x, y, w, h] = [...onSheet(centre), Math.round(across), Math.round(down)];
       if (!isInPart([x, y], Math.max(w, h))) return;
+      if (Math.max(w, h) > LARGEST_STAMP_PX) return stroke(context, shifted(style().shape(w, h), x - w / 2, y - h / 2), style());
       const key = `${name} ${w} ${h}`;
       if (!this.#stamps.has(key)) this.#stamps.set(key, stamp(style(), w, h));
       const image = this.#stamps.get(key);
@@ -97,6 +114,9 @@ export class MarkLayer {
     if (this.#stamps.size > MOST_STAMPS) this.#stamps.clear();
     for (const guide of result.guides) polyline(context, guide.points, guideStyle(guide.kind), view);
     const outlined = result.objects.filter((each) => outlines[each.id] && isInPart(onSheet(centreOf(each)), Math.max(each.width, each.height) * view.scale));
+    for (const each of result.whole_slide ? outlined.filter(({ counted }) => counted) : []) {
+      fillIn(context, pathOf(outlines[each.id], view), styleOf(labels, each.label).colour, Math.min(each.width, each.height) * view.scale);
+    }
     for (const each of outlined) stroke(context, pathOf(outlines[each.id], view), { ...styleOf(labels, each.label, each.counted), width: 1.1 });
     const badgePx = BADGE_PX * devicePixelRatio;
     for (const each of result.objects) {

@@ -7,22 +7,24 @@ import { redraw, toast } from "./shell.js";
 
 async function send(files, destination) {
   const problems = [];
-  let counted = 0;
+  let [counted, slides] = [0, 0];
   for (const [index, file] of files.entries()) {
     toast(`Counting ${index + 1} of ${files.length}…`);
-    const { results } = await upload(file, destination).catch((error) => ({ results: [{ error: error.message }] }));
+    const { results, job } = await upload(file, destination).catch((error) => ({ results: [{ error: error.message }] }));
+    if (job) slides += 1;
     counted += results.filter((each) => !each.error).length;
     problems.push(...results.filter((each) => each.error).map((each) => `${file.name}: ${each.error}`));
     redraw();
   }
   const refused = problems.length ? ` ${problems.length} not counted. ${problems[0]}` : "";
-  toast(`${fields(counted)} added.${refused}`, refused ? "fault" : "good");
+  const queued = slides ? `${slides === 1 ? "The whole slide is" : `${slides} whole slides are`} being analysed; the Bench shows how far.` : "";
+  toast(`${counted || !slides ? `${fields(counted)} added. ` : ""}${queued}`.trim() + refused, refused ? "fault" : "good");
 }
 
 // `destination()` gives the sample and side at the moment of the drop. Returns a function that opens the picker.
 export function acceptFiles(destination) {
   const take = (files) => files.length && send([...files], destination());
-  const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp" });
+  const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp,.svs,.ndpi,.btf,.tf8" });
   picker.onchange = () => {
     take(picker.files);
     picker.value = "";

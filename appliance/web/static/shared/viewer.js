@@ -3,8 +3,10 @@
 import { onGestures } from "./gestures.js";
 import { centreOf, MarkLayer, polyline } from "./mark-layer.js";
 import { contextOf, REGION } from "./marks.js";
+import { TileLayer } from "./tile-layer.js";
 
 const MOST_ZOOM = 40;
+const MOST_SLIDE_SCALE = 3; // of the screen's pixels to one of a whole slide's
 const REACH_PX = 14; // a fingertip is larger than a cell
 const NO_OUTLINES = {};
 
@@ -22,6 +24,7 @@ export class Viewer {
   #labels;
   #outlines; // by id; no marks are drawn until they are known
   #tint;
+  #tiles; // of a whole slide
   #addresses = {};
   #zoom = 1;
   #middle = { x: 0, y: 0 }; // of the view, in the image's pixels
@@ -47,6 +50,7 @@ export class Viewer {
     [this.#result, this.#labels] = [result, labels];
     if (isNew) {
       [this.picture, this.#tint, this.#outlines, this.#addresses] = [new Image(), undefined, undefined, {}];
+      this.#tiles = result.whole_slide ? new TileLayer(result, () => this.draw()) : undefined;
       this.fit();
     }
     this.#showMarks();
@@ -92,7 +96,8 @@ export class Viewer {
 
   zoomBy(factor, about) {
     const fixed = about ? this.#inImage(about) : this.#middle;
-    const zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
+    const most = this.#tiles ? (MOST_SLIDE_SCALE * this.#zoom) / this.#scale : MOST_ZOOM;
+    const zoom = Math.max(1, Math.min(most, this.#zoom * factor));
     const towards = (axis) => fixed[axis] + ((this.#middle[axis] - fixed[axis]) * this.#zoom) / zoom;
     this.#look({ x: towards("x"), y: towards("y") }, zoom);
   }
@@ -110,7 +115,7 @@ export class Viewer {
   lookAt(object) {
     const { clientWidth, clientHeight } = this.#canvas;
     const fitting = (this.#zoom * Math.min(clientWidth / object.width, clientHeight / object.height)) / this.#scale / 2;
-    this.#look(centreOf(object), Math.max(this.#zoom, Math.min(3, fitting)));
+    this.#look(centreOf(object), Math.max(this.#zoom, this.#tiles ? fitting : Math.min(3, fitting)));
   }
 
   // Where a key acts: at the view's middle for someone who came by keyboard, else under the pointer.
@@ -180,9 +185,10 @@ export class Viewer {
     const scale = this.#scale * devicePixelRatio;
     const view = { scale, x: width / 2 - this.#middle.x * scale, y: height / 2 - this.#middle.y * scale };
     context.clearRect(0, 0, width, height);
-    for (const image of [this.picture, this.showsMarks && this.#tint].filter(isLoaded)) {
-      context.drawImage(image, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
-    }
+    const cover = (image) => isLoaded(image) && context.drawImage(image, view.x, view.y, this.#result.width * scale, this.#result.height * scale);
+    cover(this.picture);
+    if (isLoaded(this.picture)) this.#tiles?.paint(context, view, this.picture.width);
+    cover(this.showsMarks && this.#tint);
     if (this.showsMarks && this.#outlines) this.#marks.copyTo(context, view);
     const region = this.#drawn ?? (this.showsMarks && this.#result.review.region);
     if (!region) return;

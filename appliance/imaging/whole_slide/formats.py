@@ -1,0 +1,62 @@
+"""Which files are whole slides, and which reader opens each. Each reader is imported when first needed."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from appliance.errors import RefusalError
+from appliance.imaging.limits import check_slide_dimensions, check_slide_size
+from appliance.imaging.reading import TIFF_SIGNATURES
+from appliance.imaging.whole_slide import mirax
+from appliance.imaging.whole_slide.pyramid import WholeSlide, refusing_damage
+
+SCANNER_SUFFIXES = (".svs", ".ndpi", mirax.SUFFIX)
+TIFF_SUFFIXES = (".tif", ".tiff", ".btf", ".tf8")
+
+
+def is_slide(path: Path) -> bool:
+    """Told by the content. A scanner's file that is too broken to tell goes by its name, and so does an MRXS file."""
+    if mirax.is_mirax(path):
+        return path.is_file()
+    with suppress(OSError, RefusalError):
+        if not _is_tiff(path):
+            return False
+        from appliance.imaging.whole_slide.tiled_tiff import holds_slide
+
+        with refusing_damage():
+            return holds_slide(path)
+    return path.suffix.lower() in SCANNER_SUFFIXES and path.is_file()
+
+
+def open_slide(path: Path) -> WholeSlide:
+    """Checks that all its data is there, and decodes none. Raises `RefusalError`, as reading it later may."""
+    try:
+        check_slide_size(sum(each.stat().st_size for each in slide_files(path)))
+        with path.open("rb"), refusing_damage():
+            slide = _opened(path)
+    except OSError as error:
+        raise RefusalError(f"the file cannot be read: {error.strerror}") from None
+    check_slide_dimensions(slide.width, slide.height)
+    return slide
+
+
+def slide_files(path: Path) -> list[Path]:
+    """The file, and those of an MRXS slide's folder."""
+    return [path, *(mirax.files_of(path) if mirax.is_mirax(path) else ())]
+
+
+def _opened(path: Path) -> WholeSlide:
+    from appliance.imaging.whole_slide import scanners, tiled_tiff
+
+    if mirax.is_mirax(path):
+        mirax.check_complete(path)
+        return scanners.open_scan(path)
+    if path.suffix.lower() == ".ndpi":  # beyond 4 GB, not even its first page is where TIFF has it
+        return scanners.open_scan(path)
+    return tiled_tiff.open_tiled(path) or scanners.open_scan(path)
+
+
+def _is_tiff(path: Path) -> bool:
+    if not path.is_file():  # reading a pipe would wait for ever
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in TIFF_SIGNATURES
