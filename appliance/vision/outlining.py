@@ -20,6 +20,7 @@ _LADDER = 2.5  # between the zooms of the search; the networks tell sizes over a
 _CLOSE_ENOUGH = log(1.2)
 _TRUSTED = log(2.2)  # a size further than this from the working one is looked at again before the whole picture is
 _SURE = 0.8
+_FEW = 8
 _MOST_ZOOM = 3.0
 _MOST_PIXELS = 80e6
 
@@ -74,28 +75,31 @@ class Outliner:
         return outlines, found.only(kept)
 
     def _field(self, pixels: Array, likely_px: float | None) -> _Look:
-        glance = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
-        look = self._look(pixels, self.working_diameter / likely_px, window=True) if likely_px else None
-        if not (look and look.evidence):
-            look = self._look(pixels, glance)
-            coarser = self._look(pixels, glance / _LADDER)
-            if coarser.evidence > look.evidence and coarser.size > 0.45:
-                look = coarser
-        zoom = glance
-        while not look.evidence and zoom < 1:  # perhaps a few small objects in a large picture
-            zoom = min(zoom * _LADDER, 1)
-            look = self._look(pixels, zoom, window=True)
+        likely = self._look(pixels, self.working_diameter / likely_px, window=True) if likely_px else None
+        look = likely if likely and likely.evidence else self._search(pixels)
         if look.evidence and abs(log(look.size)) > _TRUSTED:
-            closer = self._look(pixels, look.zoom / look.size, window=True)
+            closer = self._look(pixels, self._zoom_for(look), window=True)
             look = closer if closer.evidence else look
-        if not look.evidence:
-            return look if look.whole else self._look(pixels, glance)
         for tolerance in (_CLOSE_ENOUGH, 2 * _CLOSE_ENOUGH):
-            if look.evidence:
-                zoom = float(np.clip(1, *np.multiply(self.sizes, look.zoom / look.size)))
-                if not look.whole or abs(log(min(zoom, _MOST_ZOOM) / look.zoom)) > tolerance:
-                    look = self._look(pixels, zoom)
+            if look.evidence and (not look.whole or abs(log(self._zoom_for(look) / look.zoom)) > tolerance):
+                look = self._look(pixels, self._zoom_for(look))
         return look
+
+    def _zoom_for(self, look: _Look) -> float:
+        least, most = (size * look.zoom / look.size for size in self.sizes)
+        return min(max(1.0, least), most, _MOST_ZOOM)
+
+    def _search(self, pixels: Array) -> _Look:
+        """The most telling of looks at several zooms. Without any evidence, it is one at the whole picture."""
+        zoom = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
+        best, coarser = self._look(pixels, zoom), self._look(pixels, zoom / _LADDER)
+        if coarser.evidence > best.evidence and coarser.size > 1 / _LADDER:
+            best = coarser
+        # A large picture may hold a few small objects, which from afar look like one or like none.
+        while zoom < (1 / _LADDER if best.evidence else 1) and np.count_nonzero(best.votes) < _FEW:
+            zoom = min(zoom * _LADDER, 1)
+            best = max(best, self._look(pixels, zoom, window=True), key=lambda each: each.evidence)
+        return best
 
     def _crop(self, pixels: Array) -> _Look:
         side = sqrt(pixels.shape[0] * pixels.shape[1])
@@ -110,7 +114,7 @@ class Outliner:
     def _look(self, pixels: Array, zoom: float, *, window: bool = False) -> _Look:
         height, width = pixels.shape[:2]
         zoom = min(zoom, _MOST_ZOOM, sqrt(_MOST_PIXELS / (height * width)))
-        whole = not window or zoom**2 * height * width < 2 * _GLANCE**2
+        whole = not window or zoom**2 * height * width < 7 * _GLANCE**2
         part = pixels if whole else pixels[_busiest(pixels, round(_GLANCE / zoom))]
         zoomed = shrink(
             part, (2 * max(1, round(part.shape[1] * zoom / 2)), 2 * max(1, round(part.shape[0] * zoom / 2)))

@@ -5,6 +5,8 @@ from functools import partial
 import cv2
 import numpy as np
 
+from appliance.assays.sperm.parts import ACROSOME, MIDPIECE, NUCLEUS, TAIL, VACUOLE
+from appliance.errors import RefusalError
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.density import density_planes
@@ -19,8 +21,8 @@ SMALLEST, LARGEST = 0.88, 1.25  # tails and vacuoles gain from more pixels, wher
 # The first two hold within a head, and the last within the flagellum.
 IS_ACROSOME, IS_VACUOLE, FLAGELLUM, IS_MIDPIECE = range(COMMON_MAPS, COMMON_MAPS + 4)
 WHITE = np.array(BACKGROUND)
-_ACROSOME, _NUCLEUS, _VACUOLE, _MIDPIECE, _TAIL = range(1, 6)
-_FLAGELLUM_LEVEL = 105
+_SMALLEST_SIDE = 8
+_VACUOLE_LEVEL = 100  # under a half: chosen on sperm-parsing, where vacuoles are small and faint
 
 
 def flattened(pixels: Array) -> Array:
@@ -35,15 +37,19 @@ def faint_lifted(density: Array) -> Array:
 
 def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
     """The heads, and the mask of parts: 1 acrosome, 2 nucleus, 3 vacuole, 4 midpiece, 5 tail."""
+    if min(frame.width, frame.height) < _SMALLEST_SIDE:
+        raise RefusalError(f"the picture is {frame.width} x {frame.height} pixels, too small to hold a head")
     prepare = partial(density_planes, white=WHITE, curve=faint_lifted)
     outliner = Outliner(network, WORKING_DIAMETER, lambda _: prepare, sizes=(SMALLEST, LARGEST), crop_size=LARGEST)
     heads, blobs = outliner.outline(flattened(frame.eight_bit), crop=crop)
 
     def above(index: int, level: int = 127) -> Array:
-        return cv2.resize(blobs.maps[index], (frame.width, frame.height)) > level
+        return np.asarray(cv2.resize(blobs.maps[index], (frame.width, frame.height))) > level
 
-    flagellum, head = above(FLAGELLUM, _FLAGELLUM_LEVEL), heads.ids > 0
+    flagellum, head = above(FLAGELLUM), heads.ids > 0
     parts = np.zeros(head.shape, np.uint8)
-    parts[flagellum] = np.where(above(IS_MIDPIECE)[flagellum], _MIDPIECE, _TAIL)
-    parts[head] = np.where(above(IS_VACUOLE)[head], _VACUOLE, np.where(above(IS_ACROSOME)[head], _ACROSOME, _NUCLEUS))
+    parts[flagellum] = np.where(above(IS_MIDPIECE)[flagellum], MIDPIECE, TAIL)
+    parts[head] = np.where(
+        above(IS_VACUOLE, _VACUOLE_LEVEL)[head], VACUOLE, np.where(above(IS_ACROSOME)[head], ACROSOME, NUCLEUS)
+    )
     return heads, parts

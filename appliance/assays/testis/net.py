@@ -13,7 +13,7 @@ from appliance.vision.outlines import Outlines
 from appliance.vision.outlining import Outliner
 
 WORKING_DIAMETER = 56
-LARGEST = 1.4
+LARGEST = 1.8
 IS_LUMEN = COMMON_MAPS
 _USUAL_DIAMETER_UM = 200
 

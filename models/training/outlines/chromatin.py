@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from appliance.assays.chromatin.net import CROP_SIZE, IS_LEUKOCYTE, WORKING_DIAMETER
 from appliance.imaging.frame import Array
+from appliance.simulation.chromatin import Specimen, planted_nucleus
 from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
@@ -31,9 +32,12 @@ RECIPE = Recipe(
 
 def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]:
     cells = [_cell(each) for each in examples(data, "chromatin-herlev")]
+    squamous = [cell for cell in cells if min(cell.pixels.shape[:2]) > 4 * cell.diameter]
     return [
-        Source(cells, 0.34, size=CROP_SIZE, on_spots=1),
-        Source(cells, 0.05, size=1.3, on_spots=1),
+        Source(cells, 0.28, size=CROP_SIZE, on_spots=1),
+        Source(cells, 0.04, size=1.3, on_spots=1),
+        # Whole cells as a first look shows them, lest their cytoplasm pass for a nucleus.
+        *(Source(squamous, 0.025, size=size, on_spots=1) for size in (0.3, 0.6, 1.1)),
         Source([_without_white_cells(each) for each in examples(data, "chromatin-isbi-fields")], 0.24, on_spots=0.65),
         Source(
             [_with_white_cells(each) for each in examples(data, "chromatin-liquid-fields")],
@@ -41,7 +45,8 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
             paired=0.06,
             on_spots=0.7,
         ),
-        Source([_drawn(rng) for _ in range(300)], 0.05, size=CROP_SIZE * 0.85, on_spots=1),
+        Source([_simulated(rng) for _ in range(250)], 0.06, size=CROP_SIZE * 0.85, on_spots=1),
+        Source([_bare_glass(rng) for _ in range(20)], 0.01),
     ]
 
 
@@ -91,19 +96,28 @@ def _with_white_cells(example: Example) -> Scene:
     return scene
 
 
-def _drawn(rng: Generator, side: int = 128) -> Scene:
-    """One nucleus with granules as an oil objective shows them, or bare glass."""
-    nucleus, granules = np.zeros((2, side, side), np.uint8)
-    radius, stretch = rng.uniform(22, 50), rng.uniform(1, 1.18)
-    axes = round(radius * stretch), round(radius / stretch)
-    cv2.ellipse(nucleus, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, int(rng.random() < 0.9), cv2.FILLED)
-    count = rng.integers(0, 130)
-    for centre in rng.integers(side // 2 - axes[0], side // 2 + axes[0], (count, 2)).tolist():
-        cv2.circle(granules, centre, round(radius * rng.uniform(0.3, 0.6) / np.sqrt(count)), 1, cv2.FILLED)
-    density = nucleus * (rng.uniform(0.2, 0.9) + granules * rng.uniform(0.1, 0.9))
-    density = cv2.GaussianBlur(density + rng.uniform(0, 0.03) * smooth_noise(rng, density.shape, 14), (0, 0), 1)
-    light = rng.uniform(170, 245) * np.exp(-density[..., None] * rng.uniform([0.7, 0.9, 0.4], [1.1, 1.2, 0.9]))
-    pixels = (light + rng.normal(0, rng.uniform(0, 6), light.shape)).clip(0, 255).astype(np.uint8)
-    scene = _scene(pixels, nucleus, 2 * radius)
-    teach(scene, IS_LEUKOCYTE, np.False_, nucleus > 0, weight=0.3)
+def _simulated(rng: Generator) -> Scene:
+    """One nucleus with granules, as an oil objective shows them."""
+    granules = int(np.exp(rng.uniform(0.5, 4.4)))
+    specimen = Specimen(
+        granules=granules,
+        radius=min(0.8, rng.uniform(1.0, 1.8) / np.sqrt(granules)),
+        contrast=rng.uniform(0.1, 0.65),
+        profile=rng.choice(["disc", "gaussian"]),
+        membrane=rng.choice([0, 0.15]),
+        mottling=rng.uniform(0, 0.04),
+        cytoplasm=rng.random() < 0.6,
+        colour=rng.random() < 0.7,
+        um_per_px=0.16,
+        noise=rng.uniform(0, 4),
+    )
+    planted = planted_nucleus(specimen, int(rng.integers(1000, 2**30)))  # low seeds are the benchmark's
+    scene = _scene(planted.pixels, planted.mask.astype(np.uint8))
+    teach(scene, IS_LEUKOCYTE, np.False_, planted.mask > 0, weight=0.3)
     return scene
+
+
+def _bare_glass(rng: Generator) -> Scene:
+    light = rng.uniform(120, 245, 3) * (1 + rng.uniform(0, 0.04) * smooth_noise(rng, (200, 200), 3)[..., None])
+    pixels = (light + rng.normal(0, rng.uniform(0, 12), light.shape)).clip(0, 255).astype(np.uint8)
+    return _scene(pixels, np.zeros((200, 200), np.uint8), 20)

@@ -52,7 +52,11 @@ _ANY_SCALE = 0.2  # the share of crops at far scales, which teach the search for
 
 def training_crop(source: Source, recipe: Recipe, rng: Generator) -> tuple[Array, Array, Array]:
     far = rng.random() < _ANY_SCALE
-    size = np.exp(rng.uniform(-1.25, 1.2)) if far else source.size * np.exp(rng.normal(0, recipe.spread))
+    size = (
+        np.exp(rng.uniform(-1.25, 1.2 + np.log(max(source.size, 1)) / 2))
+        if far
+        else source.size * np.exp(rng.normal(0, recipe.spread))
+    )
     if far and rng.random() < 0.25:  # so small that a whole cell, or a clump, could pass for an object
         size = np.exp(rng.uniform(-2.1, -1.25))
     diameter = size * recipe.working_diameter

@@ -15,7 +15,7 @@ from appliance.vision.flatten import BACKGROUND
 from appliance.vision.maps import INSIDE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
-from models.training.outlines.looks import restained
+from models.training.outlines.looks import restained, smooth_noise
 from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
 from models.training.outlines.teacher import leave_doubts_untaught, leave_ground_untaught
 
@@ -38,10 +38,12 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
     parsed = [_parsed(each, teacher) for each in examples(data, "sperm-parsing")]
     outlined = [_heads_only(each, teacher) for each in examples(data, "sperm-scian-seg")]
     labelled = [
-        Source(parsed, 0.5, size=net.LARGEST, paired=0.1, on_spots=0.92),
+        Source(parsed, 0.36, size=net.LARGEST, paired=0.1, on_spots=0.92),
         Source(parsed, 0.08, paired=0.5, on_spots=0.92),
-        Source(outlined, 0.22, size=net.SMALLEST, paired=0.1, on_spots=0.92),
+        Source(outlined, 0.3, size=net.SMALLEST, paired=0.1, on_spots=0.92),
         Source([_debris(each) for each in phone_crops if each.row.text("label") == "non_sperm"], 0.04, on_spots=1),
+        Source([_littered(parsed[index], rng) for index in rng.permutation(len(parsed))[:80]], 0.05, size=1.1),
+        Source([_littered(scene, rng) for scene in outlined for _ in range(2)], 0.03, size=net.SMALLEST),
         Source([_empty(flattened(each.pixels()), rng.uniform(12, 40)) for each in others], 0.03),
     ]
     if teacher is None:
@@ -106,8 +108,10 @@ def _model_labelled(example: Example, teacher: Network, crop: bool) -> Scene | N
     _teach_parts(scene, parts, weight=0.3)
     scene.weights[(parts == 0) & grown(flat[..., 1] < 0.9 * BACKGROUND, 1), FLAGELLUM] = 0
     leave_doubts_untaught(scene, heads, score=0.85, solidity=0.88)
-    if crop:
-        leave_ground_untaught(scene, grown(_stained(flat, 0.7, 7) & ~grown(heads.ids > 0, 6), 8))
+    for _, window, head in heads.each(6):
+        if not crop and head.sum() > 1.5 * scene.diameter**2:  # twice the usual area: a round cell
+            scene.weights[window] = 0
+    leave_ground_untaught(scene, grown(_stained(flat, 0.7, 7) & ~grown(heads.ids > 0, 6), 8))
     return scene
 
 
@@ -128,6 +132,26 @@ def _debris(example: Example) -> Scene:
     height, width = scene.pixels.shape[:2]
     scene.weights[np.hypot(*np.ogrid[-height / 2 : height / 2, -width / 2 : width / 2]) > min(height, width) / 4] = 0
     return replace(scene, spots=np.array([[width / 2, height / 2]]))
+
+
+def _littered(scene: Scene, rng: Generator, count: int = 14) -> Scene:
+    """With drawn specks, droplets and round cells, of any colour, between the cells."""
+    density, spots = np.zeros(scene.pixels.shape, np.float32), []
+    taken = cv2.distanceTransform((scene.targets[..., INSIDE] == 0).view(np.uint8), cv2.DIST_L2, 3)
+    for _ in range(count):
+        radius = scene.diameter / 2 * np.exp(rng.choice([rng.uniform(-1.4, -0.3), rng.uniform(-0.3, 1)]))
+        reach = round(1.6 * radius) + 2
+        y, x = (rng.integers(reach, side - reach) for side in density.shape[:2])
+        if taken[y, x] < 1.3 * radius:
+            continue
+        away = np.hypot(*np.ogrid[-reach:reach, -reach:reach]) / radius
+        rough = 1 + rng.uniform(0.02, 0.18) * smooth_noise(rng, away.shape, 6)
+        mottled = np.exp(rng.uniform(0, 0.25) * smooth_noise(rng, away.shape, rng.uniform(8, 16)))
+        body = np.clip((1 - away * rough) * rng.uniform(2, 10), 0, 1) * mottled * rng.uniform(0.3, 1.6)
+        density[y - reach : y + reach, x - reach : x + reach] += body[..., None] * rng.uniform(0.35, 1, 3)
+        spots.append((x, y))
+    pixels = (scene.pixels * np.exp(-cv2.GaussianBlur(density, (0, 0), 0.8))).round().astype(np.uint8)
+    return replace(scene, pixels=pixels, spots=np.array(spots).reshape(-1, 2))
 
 
 def _empty(flat: Array, diameter: float) -> Scene:

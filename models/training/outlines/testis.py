@@ -9,31 +9,34 @@ from numpy.random import Generator
 
 from appliance.assays.testis.net import IS_LUMEN, LARGEST, WORKING_DIAMETER
 from appliance.imaging.frame import Array
+from appliance.simulation.testis import Section
 from appliance.vision.density import density_planes, white_of
+from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.looks import restained
-from models.training.outlines.scene import Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
 
 RECIPE = Recipe(
     inputs=3,
     maps=IS_LUMEN + 1,
     working_diameter=WORKING_DIAMETER,
-    side=144,
-    spread=0.18,
-    terms=(2, 1, 0.3, 2),
+    side=160,
+    spread=0.2,
+    terms=(2.5, 0.8, 2, 2),
     read=density_planes,
-    vary=partial(restained, wild=0.6, offset=0.08, noise=0.04),
+    vary=partial(restained, wild=0.45, offset=0.08, noise=0.04),
 )
 
 
 def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]:
     others = [*examples(data, "histology-nuinsseg-spleen"), *examples(data, "chromatin-liquid-fields")[::3]]
     return [
-        Source([_outlined(each) for each in examples(data, "testis-mink-epithelium")], 0.42, LARGEST, on_spots=0.3),
-        Source([_outlined(each) for each in examples(data, "testis-bear-epithelium")], 0.2, LARGEST, on_spots=0.3),
-        Source([_central(each) for each in examples(data, "testis-mouse-camera")], 0.08, LARGEST),
-        Source([_upper_half(each) for each in examples(data, "testis-css-section", "val")], 0.18),
+        Source([_outlined(each) for each in examples(data, "testis-mink-epithelium")], 0.34, LARGEST, on_spots=0.3),
+        Source([_outlined(each) for each in examples(data, "testis-bear-epithelium")], 0.22, LARGEST, on_spots=0.3),
+        Source([_central(each) for each in examples(data, "testis-mouse-camera")], 0.06, LARGEST),
+        Source([_simulated(12, 1.5, seed) for seed in rng.integers(2**30, size=30).tolist()], 0.12, 1.4, on_spots=0.6),
+        Source([_upper_half(each) for each in examples(data, "testis-css-section", "val")], 0.13, 1.1, on_spots=0.6),
         Source([_empty(each.pixels(), rng.uniform(80, 250)) for each in others], 0.03),
     ]
 
@@ -58,6 +61,7 @@ def _outlined(example: Example) -> Scene:
     areas = np.sort(np.bincount(ids.ravel())[1:])[::-1]
     scene = _scene(example.pixels(), ids, 2 * np.sqrt(np.median(areas[:4]) / np.pi))
     teach(scene, IS_LUMEN, parts == 2, ids > 0)
+    scene.weights[(ids > 0) & (scene.weights[..., SIZE] == 0), SIZE] = FULL_WEIGHT // 2  # most tubules are cut
     return scene
 
 
@@ -76,6 +80,15 @@ def _upper_half(example: Example) -> Scene:
     """The one outlined section. Its lower half is kept for the score."""
     pixels, ids = example.pixels(), example.mask("masks")
     return _scene(pixels[: len(ids) // 2], ids[: len(ids) // 2])
+
+
+def _simulated(tubules: int, um_per_px: float, seed: int) -> Scene:
+    section = Section(tubules, um_per_px, seed)
+    whole = 0, 0, section.width, section.height
+    ids, parts = section.truth(*whole)
+    scene = _scene(section.region(*whole), ids)
+    teach(scene, IS_LUMEN, parts == 2, ids > 0, weight=0.5)
+    return scene
 
 
 def _empty(pixels: Array, diameter: float) -> Scene:
