@@ -9,7 +9,7 @@ demo: $(VENV)/has-product
 	$(BIN)/scopeside demo $(ARGS)
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
@@ -17,7 +17,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/has-test
+bench: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(VENV)/has-product: pyproject.toml constraints.txt
@@ -26,6 +26,6 @@ $(VENV)/has-product: pyproject.toml constraints.txt
 	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/has-test $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-product
+$(VENV)/has-test $(VENV)/has-bench $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-product
 	$(INSTALL) --editable '.[$*]'
 	@touch $@
