@@ -22,12 +22,12 @@ class Check(BaseModel):
     title: str
     within: str | None = Field(description="The coarser stage that it splits.")
     classes: list[Tally]
-    confusion: list[list[int]] | None = Field(None, description="Rows are the true classes. Null with too few to try.")
-    accuracy: float | None = Field(None, description="The mean over classes.")
+    confusion: list[list[int]] | None = Field(default=None, description="Rows are true classes. Null with too few.")
+    accuracy: float | None = Field(default=None, description="The mean over classes.")
     lacking: list[str] = Field(description="What to add. Only with none does the module stage by itself.")
     classifier: Classifier = "softmax"
-    selected: list[str] = Field([], description="The features that it chose, the most often chosen first.")
-    furthest: float | None = Field(None, description="An object further than this from the examples gets no stage.")
+    selected: list[str] = Field(default=[], description="The features that it chose, the most often chosen first.")
+    furthest: float | None = Field(default=None, description="What lies further from the examples gets no stage.")
 
 
 class Card(BaseModel):

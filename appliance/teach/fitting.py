@@ -1,6 +1,6 @@
 """One module's classifier, with the choice and the scaling of its features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from appliance.teach.card import Classifier
 from appliance.teach.mrmr import select
 
 MOST_DEVIATIONS = 6.0  # so that no one wild feature decides
+_LEAST_VARIANCE = 0.05  # within a class, of a scaled feature; it bounds the weights
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Fit:
     columns: Array
     centre: Array
     scale: Array
+    weights: Array
     estimator: Any
 
     def scaled(self, features: Array) -> Array:
@@ -30,7 +32,7 @@ class Fit:
     def answer(self, features: Array) -> tuple[Array, Array]:
         """Each row's class, and its distance from the examples: the root mean square of its scaled features."""
         scaled = self.scaled(features)
-        return self.estimator.predict(scaled), np.sqrt((scaled**2).mean(axis=1))
+        return self.estimator.predict(scaled * self.weights), np.sqrt((scaled**2).mean(axis=1))
 
 
 def fit(features: Array, classes: Array, classifier: Classifier, selected: int | None) -> Fit:
@@ -39,9 +41,20 @@ def fit(features: Array, classes: Array, classifier: Classifier, selected: int |
     if selected:
         columns = columns[select(features[:, columns], classes, selected)]
     used = features[:, columns]
-    fitted = Fit(columns, used.mean(axis=0), used.std(axis=0), _estimator(classifier, len(np.unique(classes))))
-    fitted.estimator.fit(fitted.scaled(features), classes)
-    return fitted
+    estimator = _estimator(classifier, len(np.unique(classes)))
+    unweighted = Fit(columns, used.mean(axis=0), used.std(axis=0), np.ones(len(columns)), estimator)
+    scaled = unweighted.scaled(features)
+    weights = _fisher_ratios(scaled, classes)
+    estimator.fit(scaled * weights, classes)
+    return replace(unweighted, weights=weights)
+
+
+def _fisher_ratios(scaled: Array, classes: Array) -> Array:
+    """Variance between classes over that within them. Unweighted, the many features that follow the stain would win."""
+    of_class = [scaled[classes == each] for each in np.unique(classes)]
+    between = np.var([each.mean(axis=0) for each in of_class], axis=0)
+    ratios: Array = between / (np.mean([each.var(axis=0) for each in of_class], axis=0) + _LEAST_VARIANCE)
+    return ratios
 
 
 def _estimator(classifier: Classifier, classes: int) -> Any:

@@ -83,7 +83,7 @@ def _stage_in(row: Row, staging: Staging) -> str | None:
 
 
 def _analysed(analyser: Analyser, image: LabelledImage) -> tuple[Result, list[FoundObject | None]]:
-    page = next(pages_of_file(image.path))
+    page = next(pages_of_file(image.path, slides=analyser.takes_slides))
     result = analyser.analyse_page(page)
     if image.boxes is not None:
         return result, [_in_box(result.objects, box) for box in image.boxes]

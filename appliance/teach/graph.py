@@ -47,7 +47,9 @@ def _add(graph: onnx.GraphProto, fitted: Fit, prefix: str) -> None:
     row = np.zeros((1, len(fitted.columns)), np.float32)
     exported = to_onnx(fitted.estimator, row, options={"zipmap": False}, target_opset=_OPSETS)
     classifier = compose.add_prefix_graph(exported.graph, f"{prefix}classifier_")
-    graph.node.append(helper.make_node("Identity", [scaled], [classifier.input[0].name]))
+    graph.node.append(
+        helper.make_node("Mul", [scaled, constant("weights", fitted.weights)], [classifier.input[0].name])
+    )
     graph.node.extend(classifier.node)
     graph.initializer.extend(classifier.initializer)
     graph.output.append(helper.make_tensor_value_info(classifier.output[0].name, TensorProto.INT64, None))

@@ -23,8 +23,8 @@ def score_stages(
     analyser: Analyser, images: Sequence[LabelledImage], after_each: Callable[[], None] = lambda: None
 ) -> Evaluation:
     """An object that is missed or left unstaged is wrong. `class_accuracy` is the first module's."""
-    staging, labelled, given, errors = staging_of(analyser.assay), [], [], {}
-    matched = 0
+    staging, labelled, given, matched = staging_of(analyser.assay), [], [], 0
+    errors: dict[str, str] = {}
     for each in labelled_objects(analyser, images, after_each):
         stage = each.found and each.found.measures.get(STAGE)
         labelled.append(each.stage)

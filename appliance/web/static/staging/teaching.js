@@ -30,7 +30,7 @@ function openLesson(queue, methods) {
 }
 
 function matrix({ classes, confusion }, { thing, specimen }) {
-  const given = confusion ? classes.map((each) => `Given ${each.stage}`) : [];
+  const given = confusion ? classes.map((each) => ["Given ", html("span", {}, each.stage)]) : [];
   const head = ["Confirmed as", `${sentence(thing)}s`, `${sentence(specimen)}s`, ...given].map((each) => html("th", { scope: "col" }, each));
   const row = (each, place) => [
     html("th", { scope: "row" }, each.title),
