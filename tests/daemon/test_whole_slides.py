@@ -93,7 +93,7 @@ def test_a_slide_shows_its_progress_holds_up_no_picture_and_outlasts_its_origina
 
     path = f"/results/{result['id']}"
     assert np.abs(picture(rig, f"{path}/tiles/0/1/1") - PIXELS[512:1024, 512:1024].astype(int)).mean() < 1
-    assert rig.api.get(f"{path}/tiles/0/7/0").status_code == 404
+    assert [rig.api.get(f"{path}/tiles/{each}").status_code for each in ("0/7/0", "3/0/0", "4/0/0")] == [404, 200, 404]
     middle = picture(rig, f"{path}/objects/1/close-up", span=256, side=256)[108:148, 108:148, 1]
     assert np.abs(np.diff(middle.astype(int))).mean() > 50
     tinted = picture(rig, f"{path}/objects/1/close-up", part=1, side=120).astype(int)
@@ -249,4 +249,4 @@ def test_a_slide_with_one_level_is_shown_from_its_kept_overview(tmp_path, monkey
     tifffile.imwrite(tmp_path / "a.tif", PIXELS, tile=(256, 256))
     slide_copies.keep_overview(tmp_path, "a.tif", np.zeros((96, 200, 3), np.uint8))
     slide = slide_copies.open_copy(tmp_path / "a.tif")
-    assert (slide.fitted(100).max(), slide.fitted(400).max()) == (0, 240)
+    assert (slide.fitted(400).max(), slide.fitted(800).max()) == (0, 240)

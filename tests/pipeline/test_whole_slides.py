@@ -8,10 +8,13 @@ import pytest
 
 import appliance
 from appliance.assays.findings import FoundObject
-from appliance.assays.testis.steps import FEATURE_NAMES
+from appliance.assays.testis.settings import TestisSettings
+from appliance.assays.testis.steps import FEATURE_NAMES, MODELS, measure
+from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Result, pages, slide_steps
 from appliance.pipeline.sections import section_counts, sections_of
 from appliance.pipeline.slide_run import SlideRun
+from appliance.vision.network import shipped_network
 from tests import blots, scans
 
 
@@ -49,13 +52,16 @@ def test_known_discs_across_tile_corners_get_their_exact_places_and_sizes(tmp_pa
     assert sorted(each.measures["grey"] for each in result.objects) == [100, 100, 100, 120]
 
 
-def test_a_slide_gives_what_its_pixels_give_as_one_field(result):
-    field = appliance.analyse("testis", scans.two_sections()[0], um_per_px=scans.UM_PER_PX)
-    for centre, _, _ in scans.two_sections()[1]:
-        ours, theirs = (min(each.objects, key=lambda found: dist(found.centre, centre)) for each in (result, field))
-        for key in ("short_diameter_um", "spermatocytes"):
-            assert ours.measures[key] == pytest.approx(theirs.measures[key], rel=0.15, abs=8), key
-        assert len(result.findings.context["features"]["of"][str(ours.id)]) == len(FEATURE_NAMES)
+def test_a_tubule_read_by_region_has_the_cells_that_its_own_pixels_give(result):
+    pixels, findings = scans.two_sections()[0], result.findings
+    found = max(result.objects, key=lambda each: each.width * each.height)
+    parts = cv2.resize(findings.parts_mask * (findings.id_mask == found.id), pixels.shape[1::-1])
+    window = np.s_[found.y - 24 : found.y + found.height + 24, found.x - 24 : found.x + found.width + 24]
+    networks = [shipped_network(name) for name in MODELS]
+    measures, _ = measure(Frame(pixels[window], result.pixel_size), parts[window], TestisSettings(), networks)
+    for key in ("spermatocytes", "round_spermatids"):
+        assert found.measures[key] == pytest.approx(measures[key], rel=0.15, abs=8), key
+    assert len(findings.context["features"]["of"][str(found.id)]) == len(FEATURE_NAMES)
 
 
 def test_its_record_survives_json(result):

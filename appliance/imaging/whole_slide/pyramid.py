@@ -68,7 +68,10 @@ class WholeSlide:
         return self.read(Box(0, 0, self.width, self.height), size)
 
     def fitted(self, longest_side_px: int) -> Array:
-        return self.whole(fitting(self.width, self.height, longest_side_px))
+        """All of it. It may be up to three times smaller than asked, where a level has that size and so is quick."""
+        sides = [max(each.width, each.height) for each in self.levels]
+        side = max((each for each in sides if longest_side_px / 3 <= each <= longest_side_px), default=longest_side_px)
+        return self.whole(fitting(self.width, self.height, side))
 
     def read(self, box: Box, size: Size) -> Array:
         """8-bit RGB, from the coarsest level that has the detail. What lies beyond the slide is glass."""

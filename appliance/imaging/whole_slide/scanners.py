@@ -27,8 +27,10 @@ def open_scan(path: Path) -> WholeSlide:
 
 def _read(scan: openslide.OpenSlide, level: int, x: int, y: int, width: int, height: int) -> Array:
     """What was not scanned is transparent, and becomes glass."""
-    # OpenSlide divides the place by this again, and would blur one that fell between the level's pixels.
-    step = scan.level_downsamples[level]
+    step = scan.level_downsamples[level]  # OpenSlide takes a place in the pixels of full resolution
     region = scan.read_region((round(x * step), round(y * step)), level, (width, height))
-    glass = Image.new("RGBA", region.size, f"#{scan.properties.get('openslide.background-color', 'ffffff')}")
-    return cv2.cvtColor(np.asarray(Image.alpha_composite(glass, region)), cv2.COLOR_RGBA2RGB)
+    pixels = np.asarray(region)
+    if pixels[..., 3].min() < 255:
+        glass = Image.new("RGBA", region.size, f"#{scan.properties.get('openslide.background-color', 'ffffff')}")
+        pixels = np.asarray(Image.alpha_composite(glass, region))
+    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)

@@ -78,6 +78,8 @@ def tile(
     with _picture(station, result_id) as slide:
         if not isinstance(slide, WholeSlide) or column * span >= slide.width or row * span >= slide.height:
             raise NotFoundError(f"result {result_id} has no such tile")
+        if level and span >= 2 * max(slide.width, slide.height):
+            raise NotFoundError(f"all of result {result_id} fits a tile of a lower level")
         pixels = slide.read(Box(column * span, row * span, span, span), (TILE_SIDE_PX, TILE_SIDE_PX))
     return Response(as_jpeg(Frame(pixels), TILE_SIDE_PX), media_type="image/jpeg")
 
