@@ -124,7 +124,7 @@ def _simulated() -> Iterator[Figure]:
         cells.append((_germ_cells(own_kinds) == _germ_cells(tubule.kinds[tubule.nuclei]))[tubule.parts > 0].mean())
         layers.append((own_layers == tubule.layers)[tubule.parts > 0].mean())
         for key, kind in zip(CELLS, _KINDS, strict=True):
-            found[key] += measures.get(key, 0)
+            found[key] += measures.get(key) or 0
             drawn[key] += (tubule.kinds == kind).sum()
     yield Figure("germ cells: pixel accuracy inside tubules", np.mean(cells), SHARE, note=f"{len(cells)} tubules")
     yield Figure("layers: pixel accuracy inside tubules", np.mean(layers), SHARE)

@@ -26,7 +26,8 @@ _RATIOS = ("lumen_share", "roundness")
 # Each mean, and the summary's count of the tubules behind it.
 _MEANS = dict.fromkeys((*(f"{key}_{unit}" for unit in ("um", "px") for key in LENGTHS), *_RATIOS), "measured")
 _MEANS |= dict.fromkeys(CELLS, "with_cells")
-_COUNTS = ("count", *GROUPS, UNSTAGED, "cut", "oblique", "measured", "with_cells")
+_MEANS["elongated_spermatids"] = "with_elongated"
+_COUNTS = ("count", *GROUPS, UNSTAGED, "cut", "oblique", "measured", "with_cells", "with_elongated")
 
 
 def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize | None) -> FieldReport:
@@ -40,6 +41,7 @@ def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize |
         "oblique": sum(bool(each.measures.get(OBLIQUE)) for each in tubules),
         "measured": len(in_means),
         "with_cells": sum("spermatocytes" in each for each in in_means),
+        "with_elongated": sum(each.get("elongated_spermatids") is not None for each in in_means),
     }
     for key in _MEANS:
         values = [float(value) for each in in_means if (value := each.get(key)) is not None]

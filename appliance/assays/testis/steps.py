@@ -10,7 +10,7 @@ import numpy as np
 from appliance.assays.findings import Findings, FoundObject, Value
 from appliance.assays.testis.anatomy import EPITHELIUM, LUMEN, USUAL_DIAMETER_UM
 from appliance.assays.testis.cells import cells_of
-from appliance.assays.testis.criteria import NOT_SEMINIFEROUS, obstacle, suggestion
+from appliance.assays.testis.criteria import TOO_FEW, obstacle, suggestion
 from appliance.assays.testis.evidence import evidence_of
 from appliance.assays.testis.features import FEATURE_NAMES, features_of
 from appliance.assays.testis.germ_net import WORKING_UM_PER_PX, Tissue, read_tissue
@@ -37,6 +37,7 @@ _COARSEST_UM_PER_PX = 0.9
 _WIDTHS_UM, _LONGEST_UM = (50, 450), 1500
 _GRAZE = 0.2  # an edge that runs along less of a tubule's diameter takes under 0.2% of its area
 _INSIDE_STOP = 0.01, 0.05  # of the field's radius: where it is fully lit, and where cut tubules surely reach
+_OF_ELONGATED = ("elongated_spermatids", "elongated_deep_share", "orientation_entropy")
 _MARGIN = 0.06  # of a tubule's box
 
 
@@ -114,8 +115,11 @@ def measure(
     cells, shapes = cells_of(tissue)
     evidence = evidence_of(cells, shape_of(tissue.layers > 0).perimeter * WORKING_UM_PER_PX)
     features = features_of(tissue, cells, shapes, evidence)
-    if cause := obstacle(cells):
-        return _no_stage(cause) | ({} if cause == NOT_SEMINIFEROUS else asdict(evidence)), features
+    cause = obstacle(cells, tissue.chances)
+    if cause == TOO_FEW:  # with no dark nuclei to compare them with, streaks of cytoplasm pass for elongated spermatids
+        return _no_stage(cause) | asdict(evidence) | dict.fromkeys(_OF_ELONGATED), features
+    if cause:
+        return _no_stage(cause), features
     stage, reason = suggestion(evidence)
     staging: dict[str, Value] = {SUGGESTED_STAGE: stage, STAGEABLE: True, NOT_STAGED_FOR: None, "evidence": reason}
     return staging | asdict(evidence), features
