@@ -54,7 +54,7 @@ def judge(
         return pixels * um_per_px if pixels is not None and um_per_px else None
 
     limits, shape = settings.limits, measures.get("shape")
-    length, width, ratio, tail = microns("length"), microns("width"), measures.get("ratio"), microns("tail_length")
+    length, width, ratio, tail = microns("length"), microns("width"), measures.get("ratio"), microns("tail_followed")
     acrosome = settings.min_acrosome_share, settings.max_acrosome_share
     verdicts: Verdicts = {
         "shape": shape != NORMAL,
@@ -88,7 +88,7 @@ def _outside(value: float | None, limits: Range, error: float = 0) -> bool | Non
 
 
 def _is_short(tail_um: float | None, least_um: float, measures: Mapping[str, Any]) -> bool | None:
-    """A tail that fades away may be longer than its outline."""
+    """`tail_um` is how far it was followed. One that fades away or leaves the picture may be longer."""
     if tail_um is None:
         return None
     return tail_um < least_um and (measures.get("tail_ends_abruptly") or None)

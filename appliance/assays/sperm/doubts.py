@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from appliance.assays.sperm.close_up import CloseUp
+from appliance.assays.sperm.debris import is_drop
 from appliance.assays.sperm.head import Head
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
@@ -14,9 +15,8 @@ from appliance.vision.outlines import Outlines
 _OVERLAPPING = 0.17  # of a head's outline lies on other heads; those that only touch share less
 _IN_DEBRIS = 0.5  # of its surroundings are stained; a drop of cytoplasm covers only the back
 _DEBRIS_STAIN, _STALK_STAIN = 0.35, 0.05
-_SHORTEST_HEAD = 14  # pixels, for a shape to be read
+SHORTEST_HEAD = 14  # pixels, for a shape to be read
 _LEAST_WITH_TAILS = 0.25  # of a smear's heads
-_NO_HEAD = 0.75
 _FOREIGN_FIELD, _FOREIGN_BY_CHANCE = 0.4, 0.25  # the mean chance, and what one find alone must add to it
 _WITH_TAIL = 0.7  # what is left of the chance for a cut-out cell with a tail, which has no field to vouch for it
 
@@ -29,9 +29,6 @@ class Evidence:
     foreign: float
     has_tail: bool | None
 
-    def is_debris(self, usual_length: float) -> bool:
-        return self.has_tail is False and self.foreign > _NO_HEAD and usual_length >= _SHORTEST_HEAD
-
     @property
     def shows_tail(self) -> bool:
         if self.has_tail is not None:
@@ -41,19 +38,19 @@ class Evidence:
 
 
 def reasons_to_leave_out(
-    outlines: Outlines, heads: list[Head], views: list[CloseUp], *, crop: bool
-) -> list[str | None]:
-    """None of them looks at the head's own shape or size, which would drop odd heads and flatter the sample."""
+    outlines: Outlines, heads: list[Head], views: dict[int, CloseUp], *, crop: bool
+) -> dict[int, str]:
+    """By number. None looks at a head's shape, which would drop odd heads and flatter the sample."""
     if crop:
         middle = outlines.middle()
-        return [None if head.number == middle else "not the middle cell" for head in heads]
-    return list(map(_reason, heads, views, outlines.at_edge))
+        return {head.number: "not the middle cell" for head in heads if head.number != middle}
+    return {head.number: reason for head in heads if (reason := _reason(head, views.get(head.number), heads))}
 
 
 def doubt_about(finds: Sequence[Evidence], usual_length: float, *, crop: bool) -> str | None:
     if not finds:
         return None
-    if usual_length < _SHORTEST_HEAD:
+    if usual_length < SHORTEST_HEAD:
         return f"What was found is only {usual_length:.0f} pixels long, too few to class. Use a stronger objective."
     foreign = np.mean([each.foreign * (_WITH_TAIL if crop and each.has_tail else 1) for each in finds])
     lacks_tails = not crop and np.mean([each.shows_tail for each in finds]) < _LEAST_WITH_TAILS
@@ -62,9 +59,12 @@ def doubt_about(finds: Sequence[Evidence], usual_length: float, *, crop: bool) -
     return None
 
 
-def _reason(head: Head, view: CloseUp, is_cut: bool) -> str | None:
-    if is_cut:
+def _reason(head: Head, view: CloseUp | None, heads: list[Head]) -> str | None:
+    """A cut head has no view."""
+    if view is None:
         return "cut by the edge"
+    if is_drop(head, heads):
+        return "debris"
     if head.contact > _OVERLAPPING:
         return "overlapping"
     ring = _ring(view)

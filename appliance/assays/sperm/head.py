@@ -8,7 +8,7 @@ import numpy as np
 
 from appliance.assays.findings import Value
 from appliance.assays.sperm.parts import ACROSOME, MIDPIECE, NUCLEUS, VACUOLE
-from appliance.assays.sperm.points import corner_of, grown, points_of
+from appliance.assays.sperm.points import corner_of, grown, middle_of, points_of
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import Shape, shape_of
@@ -41,11 +41,11 @@ def head_of(heads: Outlines, parts: Array, number: int) -> Head:
     ids, around = heads.ids[window], parts[window]
     origin, mask = corner_of(window), ids == number
     shape, pixels, inside = shape_of(mask), points_of(mask, origin), around[mask]
-    centre = complex(pixels.mean())
+    centre = origin + complex(*shape.centre) - (0.5 + 0.5j)
     neck = points_of(grown(mask, reach) & (around == MIDPIECE), origin)
     front = _front(shape, pixels - centre, inside, neck - centre)
-    others = (ids > 0) & ~mask
-    contact = np.count_nonzero(grown(others, 1) & mask) / shape.perimeter if others.any() else 0.0
+    is_alone = np.count_nonzero(ids) == len(pixels)
+    contact = 0 if is_alone else np.count_nonzero(grown((ids > 0) & ~mask, 1) & mask) / shape.perimeter
     return Head(number, shape, centre, front, pixels, inside, float(contact))
 
 
@@ -53,12 +53,12 @@ def _front(shape: Shape, pixels: Array, parts: Array, neck: Array) -> complex:
     """The acrosome is in front and the midpiece behind. With neither, the blunter end is the front."""
     axis = complex(math.cos(shape.angle), math.sin(shape.angle))
     along = (pixels / axis).real / shape.length
-    pull = -complex((along**3).mean()) * axis
+    pull = -float(along**2 @ along) / len(along) * axis
     acrosome, nucleus = pixels[parts == ACROSOME], pixels[parts == NUCLEUS]
     if len(acrosome) and len(nucleus):
-        pull += (acrosome.mean() - nucleus.mean()) / shape.length * min(1, 5 * len(acrosome) / len(pixels))
+        pull += (middle_of(acrosome) - middle_of(nucleus)) / shape.length * min(1, 5 * len(acrosome) / len(pixels))
     if len(neck):
-        pull -= 0.5 * neck.mean() / shape.length
+        pull -= 0.5 * middle_of(neck) / shape.length
     if shape.length < _ROUND * shape.width and abs(pull) > 0.1:
         return complex(pull / abs(pull))
     return axis if (pull / axis).real >= 0 else -axis

@@ -1,15 +1,14 @@
-"""Where a head's flagellum starts, and what its midpiece and the first stretch of its tail look like."""
+"""Where a head's flagellum starts, and its midpiece's width and angle."""
 
 import cmath
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from appliance.assays.sperm.head import Head
 from appliance.assays.sperm.parts import MIDPIECE
-from appliance.assays.sperm.points import corner_of, grown, points_of, values_at
+from appliance.assays.sperm.points import corner_of, grown, middle_of, piece_at, points_of, values_at
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
 
@@ -20,7 +19,6 @@ _SHORTEST_MIDPIECE = 0.4  # a shorter one is a scrap of mask
 _LONGEST_MIDPIECE = 2.2  # a longer one has joined another
 
 _FURTHEST_NECK, _PASSING = 0.75, 0.4  # from the rear pole, in the head's own lengths
-_SMALLEST_LOOP = 0.05  # of the head's area
 _BESIDE = np.array([2, -2, 2j, -2j])
 
 
@@ -32,7 +30,6 @@ class Neck:
     heading: complex
     width: float | None
     angle: float | None
-    is_coiled: bool
 
 
 def neck_of(head: Head, heads: Outlines, parts: Array, unit: float) -> Neck | None:
@@ -46,42 +43,19 @@ def neck_of(head: Head, heads: Outlines, parts: Array, unit: float) -> Neck | No
     if not len(points) or misfit.min() > _FURTHEST_NECK:
         return None
     best = int(misfit.argmin())
-    start = complex(points[np.abs(points - points[best]) < 2 * _GAP * unit].mean())
+    start = middle_of(points[np.abs(points - points[best]) < 2 * _GAP * unit])
 
     window = heads.window(head.number, round(_NEIGHBOURHOOD * unit))
     around, seed = parts[window], points[best] - corner_of(window)
-    flagellum = _piece(around >= MIDPIECE, seed)
-    first = points_of(_piece(around == MIDPIECE, seed) if is_midpiece[best] else flagellum, corner_of(window))
+    piece, box = piece_at(around == MIDPIECE if is_midpiece[best] else around >= MIDPIECE, seed)
+    first = points_of(piece, corner_of(window) + corner_of(box))
     distances = np.abs(first - start)
-    stretch = complex(first[distances < 0.8 * unit].mean()) - start
+    stretch = middle_of(first[distances < 0.8 * unit]) - start
     heading = stretch / abs(stretch) if abs(stretch) > 0.08 * unit else -head.front
-    is_coiled = _is_coiled(flagellum, heads.ids[window], head.number)
 
     length = float(distances.max()) + _GAP * unit / 2
     beside = values_at(heads.ids, first[:, None] + _BESIDE)
     is_shared = ((beside > 0) & (beside != head.number)).any()
     if is_shared or not (is_midpiece[best] and _SHORTEST_MIDPIECE < length / unit < _LONGEST_MIDPIECE):
-        return Neck(start, heading, None, None, is_coiled)
-    return Neck(start, heading, len(first) / length, abs(math.degrees(cmath.phase(-heading / head.front))), is_coiled)
-
-
-def _piece(mask: Array, seed: complex) -> Array:
-    """Fills `mask` itself."""
-    filled = mask.view(np.uint8)
-    cv2.floodFill(filled, None, (int(seed.real), int(seed.imag)), (2,), flags=8)
-    piece: Array = filled == 2
-    return piece
-
-
-def _is_coiled(flagellum: Array, ids: Array, number: int) -> bool:
-    """It stays by its own head, touches no other, and closes a loop."""
-    x, y, width, height = cv2.boundingRect(flagellum.view(np.uint8))
-    if min(x, y) == 0 or x + width == ids.shape[1] or y + height == ids.shape[0]:
-        return False
-    head = ids == number
-    flagellum = grown(flagellum, 2)
-    if (flagellum & (ids > 0) & ~head).any():
-        return False
-    contours, tree = cv2.findContours((flagellum | head).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [cv2.contourArea(contour) for contour, links in zip(contours, tree[0], strict=True) if links[3] >= 0]
-    return max(holes, default=0) > _SMALLEST_LOOP * int(head.sum())
+        return Neck(start, heading, None, None)
+    return Neck(start, heading, len(first) / length, abs(math.degrees(cmath.phase(-heading / head.front))))

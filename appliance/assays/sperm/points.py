@@ -22,9 +22,13 @@ def points_of(mask: Array, corner: complex = 0) -> Array:
     return points
 
 
+def middle_of(points: Array) -> complex:
+    return complex(points.sum()) / len(points)
+
+
 def values_at(plane: Array, points: Array) -> Array:
     """Beyond the picture, its edge repeats."""
-    places = (points.imag + 0.5).astype(np.intp), (points.real + 0.5).astype(np.intp)
+    places = np.rint(points.imag).astype(np.intp), np.rint(points.real).astype(np.intp)
     values: Array = plane.ravel()[np.ravel_multi_index(places, plane.shape, mode="clip")]
     return values
 
@@ -32,3 +36,11 @@ def values_at(plane: Array, points: Array) -> Array:
 def grown(mask: Array, reach: float) -> Array:
     side = 2 * max(1, round(reach)) + 1
     return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))).view(bool)
+
+
+def piece_at(mask: Array, seed: complex) -> tuple[Array, Window]:
+    """The connected piece that holds `seed`, cut to its box, and that box. Spoils `mask`."""
+    filled = mask.view(np.uint8)
+    x, y, width, height = cv2.floodFill(filled, None, (int(seed.real), int(seed.imag)), (2,), flags=8)[3]
+    box = slice(y, y + height), slice(x, x + width)
+    return filled[box] == 2, box

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from statistics import median
 
-from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Value
+from appliance.assays.sperm.causes import causes_of_withholding
 from appliance.assays.sperm.criteria import (
     HEAD_CRITERIA,
     MIDPIECE_CRITERIA,
@@ -22,6 +23,9 @@ DOUBT = "doubt"  # a key of the context: why no head was classed
 _PLAUSIBLE_HEAD_UM = 2.8, 8.0  # the median length in a field
 _PLAUSIBLE_LONE_HEAD_UM = 2.0, 11.0
 _FEWEST_FOR_A_MEDIAN = 3
+_BY_SHAPE_ALONE = (
+    "Heads are classed by shape alone, with no share of normal heads, small ones or other defects of size."
+)
 
 
 def report(findings: Findings, settings: SpermSettings, pixel_size: PixelSize | None) -> FieldReport:
@@ -38,25 +42,25 @@ def report(findings: Findings, settings: SpermSettings, pixel_size: PixelSize | 
             measures[LEFT_OUT_FOR] = "a reviewer's choice"
         objects.append(replace(each, label=judgement.label, counted=LEFT_OUT_FOR not in measures, measures=measures))
         if objects[-1].counted:
-            cells.append(judgement)
+            cells.append((judgement, bool(each.measures.get("tail_leaves_picture"))))
 
     summary = summarise(tally(cells, len(objects) - len(cells), is_sized=um_per_px is not None), settings)
-    is_one_classed = settings.crop and len(cells) == 1 and cells[0].label != UNCLASSIFIED
-    summary["label"] = cells[0].label if is_one_classed else None
-    warning = doubt or _warning(summary, settings, size_warning)
-    return FieldReport(objects, summary, pixel_size, [warning] if warning else [])
+    labels = [each.label for each in objects if each.counted]
+    summary["label"] = labels[0] if settings.crop and len(labels) == 1 and labels != [UNCLASSIFIED] else None
+    warnings = [doubt] if doubt else causes_of_withholding(summary, settings, size_warning)
+    return FieldReport(objects, summary, pixel_size, warnings)
 
 
 def trusted_scale(heads: list[FoundObject], pixel_size: PixelSize | None) -> tuple[float | None, str | None]:
     """Micrometres a pixel, or None and the cause. A wrong size would make every head small or large."""
     if pixel_size is None:
-        return None, "The pixel size is unknown, so heads are classed by shape alone: no small or normal share."
+        return None, f"The pixel size is unknown. {_BY_SHAPE_ALONE}"
     lengths = [float(each.measures["length_px"] or 0) for each in heads if each.measures.get("shape")]
     low, high = _PLAUSIBLE_HEAD_UM if len(lengths) >= _FEWEST_FOR_A_MEDIAN else _PLAUSIBLE_LONE_HEAD_UM
     if lengths and not low <= (typical := median(lengths) * pixel_size.um_per_px) <= high:
         return None, (
             f"At {pixel_size.um_per_px:.3g} µm a pixel these heads would be {typical:.3g} µm long, and human ones are "
-            "4 to 5. They are classed by shape alone: no small or normal share. Check the pixel size."
+            f"4 to 5. Check the pixel size. {_BY_SHAPE_ALONE}"
         )
     return pixel_size.um_per_px, None
 
@@ -67,7 +71,7 @@ def _converted(measures: dict[str, Value], um_per_px: float | None) -> dict[str,
         if um_per_px and key.endswith("_px"):
             unit, scale = ("_um2", um_per_px**2) if key == "area_px" else ("_um", um_per_px)
             converted[key.removesuffix("_px") + unit] = None if value is None else round(float(value) * scale, 2)
-        elif key not in (FOUND_AS, "shape", "tail_ends_abruptly"):
+        elif key not in (FOUND_AS, "shape", "tail_ends_abruptly", "tail_leaves_picture"):
             converted[key] = value
     return converted
 
@@ -87,15 +91,3 @@ def _verdicts(judgement: Judgement) -> dict[str, Value]:
         "tail": in_words(TAIL_CRITERIA),
         "normal_form": judgement.is_normal_form,
     }
-
-
-def _warning(summary: Summary, settings: SpermSettings, size_warning: str | None) -> str | None:
-    if not summary["count"]:
-        return "No sperm head was found in the middle of the image, so it has no class." if settings.crop else None
-    if size_warning or settings.crop:
-        return size_warning
-    if summary["normal_forms"] is None:
-        return "Too few midpieces and tails could be judged for normal forms, so the WHO limit does not apply."
-    if any(summary[key] is None for key in MIDPIECE_CRITERIA + TAIL_CRITERIA):
-        return "Under half of the midpieces or tails could be judged, so some of their defects have no share."
-    return None

@@ -94,7 +94,7 @@ class SpermSettings(AssaySettings):
 
     @property
     def limits(self) -> HeadLimits:
-        values = dict(self)
+        values = vars(self)
         return HeadLimits(*(_range(measure, values) for measure in ("length_um", "width_um", "ratio")))
 
     @field_validator("stain", mode="before")

@@ -36,16 +36,17 @@ _TALLIES = (
     "count",
     "left_out",
     "tails_judged",
+    *(f"{key}_lost" for key in TAIL_CRITERIA),
     "normal_forms_count",
     "normal_forms_undecided",
     *(key + end for key in _SHARES for end in ("_count", "_judged")),
 )
 
 
-def tally(cells: Iterable[Judgement], left_out: int, *, is_sized: bool) -> Counter[str]:
-    """Without sizes no head is known to be normal or small, so none is judged for those."""
+def tally(cells: Iterable[tuple[Judgement, bool]], left_out: int, *, is_sized: bool) -> Counter[str]:
+    """Each cell comes with whether its tail leaves the picture. Without sizes none is judged to be normal or small."""
     counts = Counter(left_out=left_out)
-    for cell in cells:
+    for cell, tail_leaves_picture in cells:
         counts["count"] += 1
         if cell.label == UNCLASSIFIED:
             continue
@@ -56,6 +57,8 @@ def tally(cells: Iterable[Judgement], left_out: int, *, is_sized: bool) -> Count
         for key, failed in verdicts.items():
             counts[f"{key}_judged"] += failed is not None
             counts[f"{key}_count"] += bool(failed)
+        for key in TAIL_CRITERIA:
+            counts[f"{key}_lost"] += verdicts[key] is None and not (tail_leaves_picture or cell.failed(TAIL_CRITERIA))
         if is_sized:
             counts["tails_judged"] += cell.is_normal_in(TAIL_CRITERIA) is not None
             counts["normal_forms_count"] += bool(cell.is_normal_form)
@@ -67,7 +70,8 @@ def summarise(counts: Counter[str], settings: SpermSettings) -> Summary:
     summary: Summary = {"count": counts["count"]}
     for key in _SHARES:
         hits, judged = counts[f"{key}_count"], counts[f"{key}_judged"]
-        is_known = judged and judged >= LEAST_JUDGED * counts["count"]
+        # A tail that was lost inside the picture may well be short or coiled, so beside it "none" is no finding.
+        is_known = judged and judged >= LEAST_JUDGED * counts["count"] and (hits or not counts[f"{key}_lost"])
         summary |= _share(
             key, (hits / judged, *_interval(hits, counts["count"] - judged, counts["count"])) if is_known else None
         )

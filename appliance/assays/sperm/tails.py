@@ -1,30 +1,36 @@
 """Follows each tail from its neck through crossings and gaps in the mask, all tails in step."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from appliance.assays.sperm.close_up import absorbance
-from appliance.assays.sperm.neck import Neck
+from appliance.assays.sperm.coil import is_coiled
+from appliance.assays.sperm.head import Head
+from appliance.assays.sperm.neck import Neck, neck_of
 from appliance.assays.sperm.parts import MIDPIECE, TAIL
 from appliance.assays.sperm.points import corner_of, values_at, window_around
 from appliance.imaging.frame import Array
+from appliance.vision.outlines import Outlines
 
 # Lengths are in the field's typical head lengths. A whole tail is about ten.
-_STEP = 0.25
+STEP = 0.25
 _LONGEST = 13
 _WHOLE = 6.5  # a tail that ends sooner may only have faded from the mask
 _UNCOILED = 4.0  # the least reach of a tail that is surely not coiled
 _COIL, _COIL_TURN = 2.0, np.radians(250)  # the most reach and the least turn of one that is
 _KINK = np.radians(85)  # in two steps: a sharp bend, or a turn onto another tail
-_LONGEST_GAP = 4  # steps
+_LONGEST_GAP, _TOGETHER = 4, 3  # steps
 _EDGE = 0.6
+_SCRAP = 1.0  # a shorter trace may be anything
+_OWN_MIDPIECE = round(2.5 / STEP)  # steps
 
 _TURNS = np.exp(1j * np.radians(np.linspace(-66, 66, 23)))
 _RAYS = _TURNS[:, None] * np.array([0.12, 0.25, 0.4, 0.55])
 _STIFFNESS = np.exp(-0.5 * (np.angle(_TURNS) / np.radians(50)) ** 2)  # at a crossing, straight on wins
+_SUPPORT = np.diag(_STIFFNESS).repeat(_RAYS.shape[1], axis=0).astype(np.float32)  # sums each ray, and weighs it
 _GAP_RAYS = _TURNS[7:16, None] * np.linspace(0.3, 1.1, 5)
 _ON_TAIL = 50  # of 255, in the blurred mask
 _AROUND_TIP = (np.exp(1j * np.radians(np.linspace(-135, 135, 37)))[:, None] * np.linspace(0.45, 0.9, 5)).ravel()
@@ -32,57 +38,86 @@ _AROUND_TIP = (np.exp(1j * np.radians(np.linspace(-135, 135, 37)))[:, None] * np
 
 @dataclass(frozen=True)
 class Tail:
-    """`path` runs from the neck as far as the tail was followed. `length`, in pixels, is known only at a free tip.
+    """`path` runs from the neck as far as the tail was traced. For `followed` pixels it is surely this cell's.
 
-    Only a tail that `ends_abruptly` is known to be no longer than that.
+    That is its length if it `has_tip`. Only a tail that `ends_abruptly` is known to be no longer.
     """
 
+    neck: Neck | None
     path: Array
-    length: float | None
-    ends_abruptly: bool
-    is_coiled: bool | None
+    followed: float = 0.0
+    has_tip: bool = False
+    ends_abruptly: bool = False
+    leaves_picture: bool = False
+    is_coiled: bool | None = None
+
+    @property
+    def is_scrap(self) -> bool:
+        return len(self.path) <= _SCRAP / STEP and not self.leaves_picture
 
 
-def follow_tails(pixels: Array, parts: Array, necks: Sequence[Neck], unit: float) -> list[Tail]:
-    if not necks:
-        return []
-    side = 2 * max(1, round(0.06 * unit)) + 1
-    ridges = cv2.blur(cv2.threshold(parts, MIDPIECE - 1, 255, cv2.THRESH_BINARY)[1], (side, side))
-    paths = _trace(ridges, necks, unit)
-    return [
-        _tail(neck, paths[index], paths[:index] + paths[index + 1 :], pixels, parts, unit)
-        for index, neck in enumerate(necks)
-    ]
+def follow_tails(
+    heads: Sequence[Head], outlines: Outlines, parts: Array, pixels: Array, unit: float
+) -> dict[int, Tail]:
+    """By their heads' numbers. `unit` is the typical head's length."""
+    necks = {head.number: neck for head in heads if (neck := neck_of(head, outlines, parts, unit))}
+    paths = _trace(parts, list(necks.values()), unit) if necks else []
+    points, owners = np.concatenate([[], *paths]), np.repeat(list(necks), [len(path) for path in paths])
+    tails = {
+        number: _tail(neck, path, points[owners != number], pixels, parts, unit)
+        for (number, neck), path in zip(necks.items(), paths, strict=True)
+    }
+    for head in heads:
+        tail = tails.get(head.number) or Tail(None, np.array([head.centre]))
+        if tail.is_coiled is None and not tail.leaves_picture and is_coiled(head, outlines, parts, pixels, unit):
+            tails[head.number] = replace(tail, is_coiled=True)
+    return tails
 
 
-def _tail(neck: Neck, path: Array, others: Sequence[Array], pixels: Array, parts: Array, unit: float) -> Tail:
-    length, reach = (len(path) - 0.5) * _STEP, np.abs(path - path[0]).max() / unit
-    strides = np.diff(path)
-    turns = np.angle(strides[1:] / strides[:-1])
-    if neck.is_coiled or (reach < _COIL and abs(turns.sum()) > _COIL_TURN):
-        return Tail(path, None, False, True)
-    is_smooth = 1.5 < length < _LONGEST and np.abs(turns[1:-1] + turns[2:]).max() < _KINK
-    if is_smooth and _ends_freely(path, parts, unit) and not _is_shared(path, others, unit):
+def _tail(neck: Neck, path: Array, others: Array, pixels: Array, parts: Array, unit: float) -> Tail:
+    strides, tip, (height, width) = np.diff(path), path[-1], parts.shape
+    turns, reach = np.angle(strides[1:] / strides[:-1]), np.abs(path - path[0]).max() / unit
+    if reach < _COIL and abs(turns.sum()) > _COIL_TURN:
+        return Tail(neck, path, is_coiled=True)
+    leaves = bool(min(tip.real, tip.imag, width - tip.real, height - tip.imag) < _EDGE * unit)
+    sure = _sure_steps(path, turns, others, parts, unit)
+    length = (sure - 0.5) * STEP
+    if sure == len(path) and 1.5 < length < _LONGEST and not leaves and _ends_freely(path, parts, unit):
         ends_abruptly = length < _WHOLE and _stain_stops(path, pixels, unit)
         if ends_abruptly or length >= _WHOLE:
-            return Tail(path, length * unit, ends_abruptly, False)
-    return Tail(path, None, False, False if reach > _UNCOILED else None)
+            return Tail(neck, path, length * unit, has_tip=True, ends_abruptly=ends_abruptly, is_coiled=False)
+    return Tail(neck, path, length * unit, leaves_picture=leaves, is_coiled=False if reach > _UNCOILED else None)
 
 
-def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
-    steps, (height, width) = round(_LONGEST / _STEP) + 1, ridges.shape
+def _sure_steps(path: Array, turns: Array, others: Array, parts: Array, unit: float) -> int:
+    """Up to a kink, another cell's midpiece, or where two traces have run together and it is not known whose it is."""
+    ends = [len(path), *np.flatnonzero(np.abs(turns[1:-1] + turns[2:]) >= _KINK)[:1] + 3]
+    beyond = values_at(parts, path[_OWN_MIDPIECE:]) == MIDPIECE
+    ends += (np.flatnonzero(beyond[:-2] & beyond[1:-1] & beyond[2:])[:1] + _OWN_MIDPIECE).tolist()
+    near = others[np.abs(others - path[-1]) < (_TOGETHER + 1) * STEP * unit]
+    if len(near) and (np.abs(near[:, None] - path[-_TOGETHER:]).min(axis=0) < STEP * unit).all():
+        near = others[np.abs(others - path[-1]) < len(path) * STEP * unit]
+        is_apart = np.abs(near[:, None] - path).min(axis=0) >= STEP * unit
+        ends.append(np.flatnonzero(is_apart).max(initial=0) + 1)
+    return int(min(ends))
+
+
+def _trace(parts: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
+    side = 2 * max(1, round(0.06 * unit)) + 1
+    ridges = cv2.blur(cv2.threshold(parts, MIDPIECE - 1, 255, cv2.THRESH_BINARY)[1], (side, side))
+    steps, (height, width) = round(_LONGEST / STEP) + 1, ridges.shape
     paths = np.zeros((len(necks), steps + 1), complex)
     paths[:, 0] = [neck.start for neck in necks]
     ends = np.zeros(len(necks), int)
     moving, here, stride = np.arange(len(necks)), paths[:, 0], np.array([neck.heading for neck in necks]) * unit
     for step in range(1, steps + 1):
-        support = values_at(ridges, here[:, None, None] + stride[:, None, None] * _RAYS).sum(axis=2) * _STIFFNESS
+        support = values_at(ridges, here[:, None] + stride[:, None] * _RAYS.ravel()) @ _SUPPORT
         turn = _TURNS[support.argmax(axis=1)]
         if (in_gap := support.max(axis=1) < _ON_TAIL * _RAYS.shape[1]).any():
             ahead = values_at(ridges, here[in_gap, None, None] + stride[in_gap, None, None] * _GAP_RAYS).sum(axis=2)
             turn[in_gap] = _TURNS[7 + ((ahead + 1) * _STIFFNESS[7:16]).argmax(axis=1)]
         stride = stride * turn
-        paths[moving, step] = here = here + stride * _STEP
+        paths[moving, step] = here = here + stride * STEP
         inside = (here.real >= 0) & (here.real < width) & (here.imag >= 0) & (here.imag < height)
         ends[moving[inside & (values_at(ridges, here) >= _ON_TAIL)]] = step
         going = inside & (step - ends[moving] <= _LONGEST_GAP)
@@ -93,20 +128,10 @@ def _trace(ridges: Array, necks: Sequence[Neck], unit: float) -> list[Array]:
 
 
 def _ends_freely(path: Array, parts: Array, unit: float) -> bool:
-    """Not at the picture's edge, a head, another tail or a hairpin, and never through another cell's midpiece."""
-    tip, (height, width) = path[-1], parts.shape
-    if min(tip.real, tip.imag, width - tip.real, height - tip.imag) < _EDGE * unit:
-        return False
+    """Not at a head, a midpiece, another tail or a hairpin."""
+    tip, last_stretch = path[-1], values_at(parts, path[max(len(path) - 4, _OWN_MIDPIECE) :])
     heading = (tip - path[-3]) / abs(tip - path[-3])
-    last_stretch = values_at(parts, path[max(len(path) - 4, round(2.5 / _STEP)) :])
-    return not values_at(parts, tip + heading * unit * _AROUND_TIP).any() and bool(
-        np.isin(last_stretch, (0, TAIL)).all()
-    )
-
-
-def _is_shared(path: Array, others: Sequence[Array], unit: float) -> bool:
-    """Where two traces have run together to one tip, it is not known whose it is."""
-    return bool(others) and bool((np.abs(np.concatenate(others)[:, None] - path[-3:]).min(axis=0) < _STEP * unit).all())
+    return not (values_at(parts, tip + heading * unit * _AROUND_TIP).any() or last_stretch[last_stretch != TAIL].any())
 
 
 def _stain_stops(path: Array, pixels: Array, unit: float) -> bool:

@@ -79,8 +79,8 @@ class Smear:
         soft = cv2.GaussianBlur(self.density, (0, 0), 1)
         return (np.exp(-soft[..., None] * DYE) * glass).round().astype(np.uint8)
 
-    def findings(self, um_per_px=UM_PER_PX, *, has_all_parts=True, glass=GLASS, **settings):
-        frame = Frame(self.pixels(glass), um_per_px and PixelSize(um_per_px, "user"))
+    def findings(self, um_per_px=UM_PER_PX, *, has_all_parts=True, pixels=None, **settings):
+        frame = Frame(self.pixels() if pixels is None else pixels, um_per_px and PixelSize(um_per_px, "user"))
         outlines, classifier = Outlines.of_mask(self.ids), shipped_network("sperm-heads")
         parsed = SPERM.parse_settings(settings)
         return findings_of(frame, outlines, self.parts, classifier, parsed, has_all_parts=has_all_parts)

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.assays.findings import LEFT_OUT_FOR
+from appliance.assays.sperm.parts import MIDPIECE, TAIL
 from tests.assays.sperm.smears import UM_PER_PX, Smear
 
 
@@ -97,6 +98,28 @@ def test_a_tail_that_leaves_the_picture_is_not_judged():
     assert (measures["tail_length_um"], measures["tail"], measures["midpiece"]) == (None, "not judged", "normal")
 
 
+def test_a_tail_that_was_followed_far_enough_is_not_short_wherever_it_ends():
+    measures = Smear().cell(320, 260).measures()
+    assert (measures["tail_length_um"], measures["tail"], measures["normal_form"]) == (None, "normal", True)
+
+
+def test_a_tight_coil_that_the_mask_misses_is_seen_in_the_stain():
+    smear = Smear().cell(320, 200, tail=0)
+    cv2.circle(smear.density, (320, 232), 14, 0.35, 3)
+    assert smear.measures()["tail"] == "coiled"
+
+
+def test_the_parts_mask_keeps_only_the_tails_of_cells_in_view():
+    smear = Smear().cell(320, 60)
+    own = smear.parts.copy()
+    cv2.line(smear.parts, (0, 250), (639, 300), TAIL, 3)
+    cv2.line(smear.parts, (500, 400), (600, 450), MIDPIECE, 5)
+    parts = smear.findings().parts_mask
+    assert np.array_equal(parts[own > 0], own[own > 0])
+    assert not parts[:, :290].any()
+    assert not parts[:, 350:].any()
+
+
 def test_a_passing_tail_is_not_taken_for_the_heads_own():
     measures = Smear().cell(337, 250, tail=0).cell(320, 60).measures()
     assert (measures["tail"], measures["midpiece"]) == ("not judged", "not judged")
@@ -116,6 +139,19 @@ def test_a_head_in_debris_is_left_out_and_one_with_a_drop_of_cytoplasm_is_not():
     cv2.circle(smear.density, (200, 100), 34, 0.6, -1)
     cv2.circle(smear.density, (400, 126), 13, 0.6, -1)
     assert reasons(smear.cell(200, 100).cell(400, 100)) == ["in debris", None]
+
+
+def test_a_drop_of_cytoplasm_outlined_behind_a_head_is_no_second_cell():
+    smear = Smear().cell(320, 60).cell(320, 87, length=20, width=16, acrosome=0, tail=0)
+    assert reasons(smear) == [None, "debris"]
+
+
+def test_a_loose_blob_of_counterstain_is_debris_and_a_loose_head_is_not():
+    smear = Smear().cell(100, 60).cell(200, 60).cell(300, 60).cell(400, 60, tail=0).cell(500, 60, tail=0)
+    pixels = smear.pixels()
+    pixels[smear.ids == 5] = (180, 60, 110)
+    findings = smear.findings(pixels=pixels)
+    assert [each.measures.get(LEFT_OUT_FOR) for each in findings.objects] == [None] * 4 + ["debris"]
 
 
 def test_a_crop_is_classed_by_its_middle_cell_even_at_the_edge():
@@ -141,7 +177,7 @@ def test_the_tint_of_the_background_does_not_reach_the_classifier():
     for index, drawn in enumerate([{}, {"width": 21}, {"width": 17}, {"pear": 0.3}, {"pear": 0.5}, {"acrosome": 0.2}]):
         smear.cell(70 + 100 * index, 60, **drawn)
     tints = [(255, 160, 165), (240, 160, 200), (255, 190, 215), (150, 200, 170)]
-    looks = [[each.measures for each in smear.findings(glass=glass).objects] for glass in tints]
+    looks = [[each.measures for each in smear.findings(pixels=smear.pixels(glass)).objects] for glass in tints]
     assert len({tuple(each["shape"] for each in look) for look in looks}) == 1
     assert np.ptp([[each["shape_score"] for each in look] for look in looks], axis=0).max() < 0.02
 

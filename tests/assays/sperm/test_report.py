@@ -13,6 +13,7 @@ from appliance.assays.sperm.report import DOUBT, FOUND_AS
 from appliance.assays.sperm.shape_class import SHAPES
 from appliance.errors import UsageError
 from appliance.imaging.frame import PixelSize
+from appliance.pipeline.review import Relabel, replay
 
 NORMAL_CELL = {
     "shape": "normal",
@@ -26,7 +27,7 @@ NORMAL_CELL = {
     "vacuoles_behind": 0,
     "midpiece_width_px": 6.0,
     "midpiece_angle": 5,
-    "tail_length_px": 450.0,
+    "tail_followed_px": 450.0,
     "tail_coiled": False,
 }
 
@@ -109,6 +110,43 @@ def test_a_reviewers_class_overrules_the_criteria():
     assert report.summary["left_out"] == 2
 
 
+def test_a_reviewer_can_give_back_the_class_that_other_limits_took_away():
+    findings, _ = replay(Findings(640, 512, [cell()]), [Relabel(kind="relabel", object_id=1, label="normal")])
+    assert reported([cell()], max_length_um=4.2).objects[0].label == "tapered"
+    assert reported(findings.objects, max_length_um=4.2).objects[0].label == "normal"
+
+
+def test_no_coil_is_a_finding_only_where_no_tail_was_lost_inside_the_picture():
+    lost = {"tail_followed_px": 30.0, "tail_coiled": None}
+    beside_lost = reported([cell()] * 9 + [cell(**lost)])
+    assert (beside_lost.summary["coiled_tail"], beside_lost.summary["short_tail"]) == (None, None)
+    assert "short tail, coiled tail" in beside_lost.warnings[0]
+    assert pooled(reported([cell()] * 9), beside_lost)["coiled_tail"] is None
+    assert reported([cell()] * 9 + [cell(**lost, tail_leaves_picture=True)]).summary["coiled_tail"] == 0
+
+
+@given(
+    st.lists(
+        st.builds(
+            cell,
+            vacuoles=st.sampled_from([None, 0]),
+            midpiece_angle=st.sampled_from([None, 5]),
+            tail_followed_px=st.sampled_from([None, 450.0]),
+            tail_coiled=st.sampled_from([None, False, True]),
+        ),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from([None, 0.1]),
+)
+def test_a_withheld_share_has_its_cause(cells, um_per_px):
+    report = reported(cells, um_per_px)
+    causes = " ".join(report.warnings)
+    for key in ("vacuolated", "bent_neck", "coiled_tail"):
+        assert (report.summary[key] is None) == (key.replace("_", " ") in causes)
+    assert (report.summary["normal_forms"] is None) == ("normal forms" in causes or "pixel size" in causes)
+
+
 def test_eight_normal_forms_in_200_are_too_close_to_the_limit_to_tell():
     field = reported([cell()] * 2 + [cell(midpiece_angle=90)] * 3 + [cell(shape="amorphous")] * 45)
     assert (field.summary["who_limit"], field.summary["against_who_limit"]) == (0.04, None)
@@ -126,14 +164,14 @@ def test_a_whole_sample_is_set_against_the_limit(normal, verdict):
 
 
 def test_tails_that_were_not_judged_widen_the_interval_and_do_not_lower_the_share():
-    others, unseen = [cell(shape="tapered")] * 180, cell(tail_length_px=None)
+    others, unseen = [cell(shape="tapered")] * 180, cell(tail_followed_px=None)
     known, partly = (reported(others + [cell()] * (20 - count) + [unseen] * count).summary for count in (0, 8))
     assert partly["normal_forms"] == pytest.approx(known["normal_forms"])
     assert partly["normal_forms_low"] < known["normal_forms_low"]
 
 
 def test_the_limit_is_withheld_where_most_tails_were_not_judged():
-    report = reported([cell(tail_length_px=None)] * 15 + [cell()] * 5)
+    report = reported([cell(tail_followed_px=None)] * 15 + [cell()] * 5)
     assert [report.summary[key] for key in ("normal_forms", "who_limit", "short_tail")] == [None] * 3
     assert report.summary["normal_heads"] == 1
     assert "WHO limit does not apply" in report.warnings[0]
