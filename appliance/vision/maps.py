@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
-from appliance.vision.network import Network
 from appliance.vision.tiling import tiles
 
 # All run from 0 to 1. CORE is an object's inner part, which touches no other's. SIZE is d / (1 + d) for a diameter of
@@ -19,9 +18,20 @@ _TILE, _OVERLAP, _STRIDE = 768, 48, 16
 _SMALLEST = 64  # a smaller picture is given a margin, as in training
 
 Prepare = Callable[[Array], Array]  # pixels to the network's (channels, h, w)
+Run = Callable[[Array], list[Array]]  # a network, or something that stands in for one
 
 
-def predict(pixels: Array, prepare: Prepare, network: Network) -> Array:
+def mirrored(network: Run) -> Run:
+    """The mean of four mirrored looks, which is steadier than any one."""
+
+    def mean(batch: Array) -> list[Array]:
+        looks = [np.flip(network(np.flip(batch, axes).copy())[0], axes) for axes in ((), (2,), (3,), (2, 3))]
+        return [np.mean(looks, axis=0)]
+
+    return mean
+
+
+def predict(pixels: Array, prepare: Prepare, network: Run) -> Array:
     """(maps, h/2, w/2) uint8, with 255 for 1, of a picture with even sides."""
     maps: Array | None = None
     for tile in tiles(*pixels.shape[:2], _TILE, _OVERLAP):
@@ -45,7 +55,7 @@ def _halved(own: slice, seen: slice) -> tuple[slice, slice]:
     return slice(start, stop), slice(start - seen.start // 2, stop - seen.start // 2)
 
 
-def _chances(planes: Array, network: Network) -> Array:
+def _chances(planes: Array, network: Run) -> Array:
     height, width = planes.shape[1:]
     margin = _STRIDE if min(height, width) < _SMALLEST else 0
     padded = np.zeros((1, len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))), "f")

@@ -1,7 +1,7 @@
 """Outlines a picture's objects with a network, at the scale that they need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 
 import cv2
@@ -10,8 +10,7 @@ import numpy as np
 from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
 from appliance.vision.instances import Blobs, enlarged, find_blobs
-from appliance.vision.maps import Prepare, predict
-from appliance.vision.network import Network
+from appliance.vision.maps import Prepare, Run, mirrored, predict
 from appliance.vision.outlines import Outlines
 
 _GLANCE = 320  # the side of the first look, and of the windows of later ones
@@ -56,7 +55,7 @@ class Outliner:
     bring its objects within `sizes`.
     """
 
-    network: Network
+    network: Run
     working_diameter: float
     preparer: Callable[[Array], Prepare]
     lowest_score: float = 0.5
@@ -109,7 +108,7 @@ class Outliner:
             if evidence and abs(log(size / self.crop_size)) > _CLOSE_ENOUGH / 2:
                 closer = self._look(pixels, look.zoom * self.crop_size / size)
                 look = closer if _middle(closer)[0] > evidence / 3 else look
-        return look
+        return replace(self, network=mirrored(self.network))._look(pixels, look.zoom)
 
     def _look(self, pixels: Array, zoom: float, *, window: bool = False) -> _Look:
         height, width = pixels.shape[:2]

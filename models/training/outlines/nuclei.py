@@ -15,7 +15,7 @@ __all__ = ["RECIPE", "sources"]
 
 def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]:
     return [
-        Source(bowl_scenes(data), 0.86, paired=0.1),
+        Source(bowl_scenes(data), 0.86, size=1.1, paired=0.1),
         Source(hep2.field_scenes(data), 0.09),
         Source([empty_scene(rng) for _ in range(80)], 0.05),
     ]

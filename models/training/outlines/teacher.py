@@ -1,9 +1,7 @@
 """An earlier network as the labeller of images that have no outlines."""
 
-import numpy as np
-
 from appliance.imaging.frame import Array
-from appliance.vision.maps import INSIDE
+from appliance.vision.maps import INSIDE, mirrored
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
@@ -11,12 +9,8 @@ from models.training.outlines.scene import Scene, grown
 
 
 class Teacher(Network):
-    """The mean of four mirrored looks, which is steadier than any one."""
-
     def __call__(self, batch: Array) -> list[Array]:
-        look = super().__call__
-        mirrored = [np.flip(look(np.flip(batch, axes).copy())[0], axes) for axes in ((), (2,), (3,), (2, 3))]
-        return [np.mean(mirrored, axis=0)]
+        return mirrored(super().__call__)(batch)
 
 
 def leave_doubts_untaught(scene: Scene, found: Outlines, *, score: float, solidity: float) -> None:
