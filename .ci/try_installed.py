@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 
 import appliance
+from appliance.assays.registry import assay_names
 from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
 
@@ -32,8 +33,8 @@ def save_field(path: Path) -> int:
     return sum(each.label != "debris" for each in chamber.truth(view))
 
 
-def analyse(*arguments: str) -> dict:
-    return json.loads(subprocess.check_output([SCOPESIDE, "analyze", "hemocytometer", "--json", *arguments]))
+def analyse(*arguments: str, assay: str = "hemocytometer") -> dict:
+    return json.loads(subprocess.check_output([SCOPESIDE, "analyze", assay, "--json", *arguments]))
 
 
 def watch(folder: str) -> dict:
@@ -60,5 +61,6 @@ result = analyse("watched", "--out", "out", "--masks", "out")
 found = sum(each["label"] != "debris" for each in result["objects"])
 assert abs(found - cells) <= 0.1 * cells, f"found {found} of {cells} cells"
 assert analyse("watched", "--method", "paper")["status"] == "ok"
+assert all(analyse("watched", assay=name)["status"] == "ok" for name in assay_names())
 assert watch("watched")["summary"] == result["summary"]
 print(f"The installed wheel found {found} of {cells} simulated cells.")

@@ -13,7 +13,7 @@ from appliance.pipeline.result import Result
 from benchmarks.peers import PeerUnavailableError, forward_pass_seconds
 
 ASSAY = "hemocytometer"
-ASSAYS = (ASSAY, "sperm", "hep2", "nuclei", "chromatin")
+ASSAYS = (ASSAY, "sperm", "hep2", "nuclei", "chromatin", "testis")
 PEER = "yolo26n"
 
 
