@@ -12,6 +12,8 @@ _CALMEST_TENTH = 0.75  # of the mean roughness, in plain noise
 _COARSER = 2.2
 _NOISE_MARGIN = 1.1  # so that a patch with nothing but noise never seems sharp
 _SHARPEST = 0.5
+_SECTORS = 48
+_SPREAD_OF_SOBEL = 1 / 3  # the variance that a central difference adds
 
 
 def smoothed(patch: Array, sigma: float) -> Array:
@@ -58,6 +60,24 @@ def blur_in(patch: Array, where: Array, noise: float, scale: float) -> float:
         return math.inf
     ratio = (fine / coarse) ** (2 / 3)
     return math.sqrt(max(scale**2 * (_COARSER**2 - ratio) / (ratio - 1), _SHARPEST**2))
+
+
+def blur_of_outline(patch: Array, band: Array, scale: float) -> float:
+    """The same sigma from one closed edge that runs in `band`, whatever detail lies inside it. Infinite without one.
+
+    An edge blurred by s and seen at scale t is as steep as (s² + t²) to the power -1/2.
+    """
+    y, x = np.nonzero(band)
+    sectors = ((np.arctan2(y - y.mean(), x - x.mean()) / (2 * np.pi) + 0.5) * _SECTORS).astype(int) % _SECTORS
+    steepest = np.zeros((2, _SECTORS), np.float32)
+    for row, sigma in zip(steepest, (scale, 2 * scale), strict=True):
+        smooth = smoothed(patch, sigma)
+        slope = cv2.magnitude(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
+        np.maximum.at(row, sectors, slope[y, x])
+    ratio = float(np.sort(steepest[0] / np.maximum(steepest[1], 1e-6))[_SECTORS // 2]) ** 2
+    if ratio <= 1:
+        return math.inf
+    return math.sqrt(max(scale**2 * (4 - ratio) / (ratio - 1) - _SPREAD_OF_SOBEL, _SHARPEST**2))
 
 
 def repeats_in(patch: Array) -> float:

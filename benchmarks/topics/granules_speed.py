@@ -2,10 +2,10 @@
 
 import time
 
-import cv2
 import numpy as np
 
 from appliance.assays.chromatin.paper import cluster_count, stretched
+from appliance.assays.chromatin.patch import grey_of
 from appliance.imaging.frame import Array, Frame
 from appliance.pipeline import Analyser
 from appliance.simulation.chromatin import Specimen, planted_nucleus
@@ -26,8 +26,8 @@ def measure(bench: Bench) -> list[Table]:
     before = (_SIDE - len(nucleus.mask)) // 2
     margins = [(before, _SIDE - len(nucleus.mask) - before)] * 2
     pixels, mask = np.pad(nucleus.pixels, [*margins, (0, 0)], mode="edge"), np.pad(nucleus.mask, margins)
-    grey = stretched(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
-    clusters = cluster_count(np.bincount(grey[mask]))
+    grey = stretched(grey_of(pixels), grey_of(pixels))
+    clusters = cluster_count(grey[mask])
 
     started = time.process_time()
     cmeans(grey.reshape(1, -1).astype(float), clusters, 2, error=1e-5, maxiter=_ROUNDS, seed=0)

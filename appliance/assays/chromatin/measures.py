@@ -36,7 +36,7 @@ class Measure:
 
 
 OF_GRANULES = (
-    Measure("granules", "Granules"),
+    Measure("granules", "Granules per nucleus"),
     Measure("granule_area", "Total granule area", 2),
     Measure("mean_granule_area", "Mean granule area", 2),
     Measure("nearest", "Distance to the nearest granule", 1),

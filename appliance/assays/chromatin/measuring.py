@@ -17,7 +17,7 @@ from appliance.assays.chromatin.measures import (
     WITHHELD_FOR,
     is_too_coarse,
 )
-from appliance.assays.chromatin.patch import Patch
+from appliance.assays.chromatin.patch import Patch, grey_of
 from appliance.assays.findings import LEFT_OUT_FOR, Findings, FoundObject, Summary
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.outlines import Outlines
@@ -44,7 +44,8 @@ def measure_nuclei(
     for number, (x, y, width, height) in enumerate(boxes, start=1):
         # Whoever cut a cell out to have it measured has said that it is no white cell.
         label = LEUKOCYTE if is_leukocyte[number - 1] and number != middle else NUCLEUS
-        window = outlines.window(number, 4 + round(0.15 * math.sqrt(width * height)))
+        size = math.sqrt(width * height)
+        window = outlines.window(number, 4 + round(0.15 * size))
         mask = outlines.ids[window] == number
         measures: Summary = {}
         if label == NUCLEUS:
@@ -53,7 +54,8 @@ def measure_nuclei(
             measures[LEFT_OUT_FOR] = "not the middle cell" if crop else "cut by the edge"
         elif label == NUCLEUS:
             shape = shape_of(mask)
-            patch = Patch(_grey(pixels[window]), mask, shape.diameter, white)
+            cut_out = pixels[outlines.window(number, 4 + round(0.5 * size))]
+            patch = Patch(grey_of(pixels[window]), mask, shape.diameter, white, cut_out)
             measures, granules = _measured(patch, shape, find_granules, is_coarse=is_coarse)
             if granules and not is_too_coarse(patch.blur, frame.pixel_size):
                 bits = granules.level_bits() * mask
@@ -65,14 +67,9 @@ def measure_nuclei(
     return Findings(frame.width, frame.height, objects, context, outlines.ids, parts, levels_mask=levels)
 
 
-def _grey(pixels: Array) -> Array:
-    values = pixels.astype(np.float32)  # first, so that the grey is not rounded a second time
-    return cv2.cvtColor(values, cv2.COLOR_RGB2GRAY) if values.ndim == 3 else values
-
-
 def _white(pixels: Array) -> float:
     step = max(1, min(pixels.shape[:2]) // 100)
-    return max(float(np.percentile(_grey(pixels[::step, ::step]), 99)), 1.0)
+    return max(float(np.percentile(grey_of(pixels[::step, ::step]), 99)), 1.0)
 
 
 def _measured(

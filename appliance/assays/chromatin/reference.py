@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from appliance.assays.chromatin.coverage import averaged_nuclei, why_not_studied
 from appliance.assays.chromatin.measures import MAIN, values_of
-from appliance.assays.chromatin.optics import Optics, are_alike, mismatch
-from appliance.assays.chromatin.study import measured_nuclei, significant
+from appliance.assays.chromatin.optics import Optics, are_alike
+from appliance.assays.chromatin.study import significant
 from appliance.assays.findings import Value
 from appliance.assays.presentation import PooledField, Table
 from appliance.errors import UsageError
@@ -20,9 +21,9 @@ _COLUMNS = ("Measure", "Sample's median", "Reference's median", "5th centile", "
 
 
 def build(fields: Sequence[PooledField]) -> dict[str, Any]:
-    if problem := mismatch([each.report.summary for each in fields]):
+    if problem := why_not_studied(fields):
         raise UsageError(problem)
-    nuclei = measured_nuclei(fields)
+    nuclei = averaged_nuclei(fields)
     if len(nuclei) < FEWEST_NUCLEI:
         raise UsageError(f"a reference needs {FEWEST_NUCLEI} nuclei with granule measures, and there are {len(nuclei)}")
     optics = _optics(fields)[0]
@@ -37,11 +38,12 @@ def build(fields: Sequence[PooledField]) -> dict[str, Any]:
 
 
 def compare(fields: Sequence[PooledField], reference: Mapping[str, Any]) -> Table:
-    if not (nuclei := measured_nuclei(fields)):
-        return Table(_TITLE, (), [], "Not compared: no nucleus has granule measures.")
     theirs = Optics(reference["um_per_px"], reference["method"])
     if unlike := [each for each in _optics(fields) if not are_alike([each, theirs])]:
         return Table(_TITLE, (), [], f"Not compared: the reference is by {theirs}, and this sample by {unlike[0]}.")
+    if problem := why_not_studied(fields):
+        return Table(_TITLE, (), [], f"Not compared: {problem}.")
+    nuclei = averaged_nuclei(fields)
     rows: list[tuple[Value, ...]] = []
     for measure in MAIN:
         key = measure.key(in_um=True)

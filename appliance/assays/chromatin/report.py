@@ -1,15 +1,18 @@
 """The numbers of a field and of a sample. Each is a mean over the nuclei that have it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 
+from appliance.assays.chromatin.coverage import pooled_shortfall, shortfall
 from appliance.assays.chromatin.measures import (
     MAIN,
     MAY_BE_LEUKOCYTE,
     METHOD,
     NUCLEUS,
+    OF_OUTLINE,
     WITHHELD_FOR,
     reported,
     values_of,
@@ -21,39 +24,47 @@ from appliance.imaging.frame import PixelSize
 
 # The count in the summary of the nuclei that have each measure, by which fields' means are weighted.
 _WEIGHTS = {"mean_granule_area": "with_granules", "eccentricity": "with_granules", "nearest": "with_pairs"}
-_WEIGHTS |= dict.fromkeys(("area", "regularity", "optical_density"), "outlined")
+_WEIGHTS |= {each.stem: "outlined" for each in OF_OUTLINE}
 _COUNTS = ("count", "measured", "leukocytes", "outlined", "with_granules", "with_pairs")
 _NO_MEANS: Summary = {each.key(in_um=in_um): None for each in MAIN for in_um in (True, False)}
+_SMALLEST_NUCLEUS_UM = 1.5  # a pyknotic one is twice that
+_IF_TOO_SMALL = "Check the pixel size. If they are the granules of one cut-out cell, set crop=true."
 _PIXELS_ONLY = "The pixel size is unknown, so lengths and areas are in pixels."
 
 
 def report(findings: Findings, settings: ChromatinSettings, pixel_size: PixelSize | None) -> FieldReport:
     objects = [_reported(each, pixel_size) for each in findings.objects]
     nuclei = [each for each in objects if each.counted]
-    granules = values_of(nuclei, "granules")
+    granules, outlined = values_of(nuclei, "granules"), len(values_of(nuclei, "regularity"))
+    too_few = shortfall(len(granules), outlined)
     in_um = pixel_size is not None
     summary: Summary = {
         "count": len(nuclei),
         "measured": len(granules),
         "leukocytes": sum(each.label != NUCLEUS for each in objects),
-        "outlined": len(values_of(nuclei, "regularity")),
+        "outlined": outlined,
         "with_granules": sum(each > 0 for each in granules),
         "with_pairs": sum(each > 1 for each in granules),
         **_NO_MEANS,
         "measured_by": findings.context[METHOD],
         "measured_at_um_per_px": pixel_size.um_per_px if pixel_size else None,
     }
-    for key in (each.key(in_um=in_um) for each in MAIN):
+    for key in (each.key(in_um=in_um) for each in (OF_OUTLINE if too_few else MAIN)):
         summary[key] = round(fmean(values), 4) if (values := values_of(nuclei, key)) else None
     reasons = Counter(each.measures[WITHHELD_FOR] for each in nuclei if WITHHELD_FOR in each.measures)
     warnings = [
         f"No granule measures for {count} of {len(nuclei)} {'nucleus' if len(nuclei) == 1 else 'nuclei'}: {reason}."
         for reason, count in reasons.most_common()
     ]
+    if granules and too_few:
+        warnings.append(f"No means of granules or texture: {too_few}.")
     if not nuclei:
         warnings.append(_why_none(objects))
     elif not in_um:
         warnings.append(_PIXELS_ONLY)
+    elif (usual := median(values_of(nuclei, "diameter_um") or [math.inf])) < _SMALLEST_NUCLEUS_UM:
+        summary |= _NO_MEANS | {NEEDS_REVIEW: True}
+        warnings.append(f"No means: the finds are about {usual:.2g} µm across, too small for nuclei. {_IF_TOO_SMALL}")
     if nuclei and findings.context[MAY_BE_LEUKOCYTE]:
         summary[NEEDS_REVIEW] = True
         warnings.append("This cell may be a leukocyte. It was measured because it was given as a cut-out cell.")
@@ -79,7 +90,7 @@ def pool(fields: Sequence[Summary], settings: ChromatinSettings) -> Summary:
     occupied = [each for each in fields if each["count"]]
     if mismatch(fields) or not occupied:
         return summary
-    for measure in MAIN:
+    for measure in OF_OUTLINE if pooled_shortfall(fields) else MAIN:
         for key in {measure.key(in_um=True), measure.key(in_um=False)}:
             if known := [each for each in occupied if each[key] is not None]:
                 weights = [float(each[_WEIGHTS.get(measure.stem, "measured")] or 0) for each in known]

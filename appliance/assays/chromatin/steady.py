@@ -5,7 +5,7 @@ darker spot counts in part, and only the sum is rounded: a small change in the p
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -60,7 +60,7 @@ def _found_in_smaller(patch: Patch, shrink: int) -> Granules:
     height, width = patch.mask.shape
     size = (max(1, width // shrink), max(1, height // shrink))
     grey, share = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (patch.grey, patch.mask * 1.0))
-    found = find_granules(Patch(grey, share > 0.5, patch.diameter / shrink, patch.white))
+    found = find_granules(replace(patch, grey=grey, mask=share > 0.5, diameter=patch.diameter / shrink))
     ids = cv2.resize(found.ids, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
     return Granules(ids, found.first_levels)
 
@@ -130,6 +130,7 @@ def _outlined(darkness: Array, patch: Patch, scale: float, x: Array, y: Array, s
         return np.zeros(darkness.shape, np.int32)
     seeds = np.ones(darkness.shape, np.uint8)
     seeds[y, x] = 0
+    cells: Array
     distance, cells = cv2.distanceTransformWithLabels(seeds, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
     numbers = np.zeros(len(x) + 1, np.int32)
     numbers[cells[y, x]] = np.arange(1, len(x) + 1)
@@ -144,7 +145,7 @@ def _outlined(darkness: Array, patch: Patch, scale: float, x: Array, y: Array, s
     is_near = patch.mask & (cv2.Laplacian(smoothed(darkness, scale), -1) < 0) & (distance < 3.5 * scale)
     falls = fall[is_near]
     flatness = (falls < 0.2).sum() / max((falls < 0.5).sum(), 1)  # a third for a Gaussian, and 1 for a sharp disc
-    peaked = _EDGE_OF_PEAKED + _EDGE_PER_BLUR * min(patch.blur / scale, 1.5)
+    peaked = _EDGE_OF_PEAKED + _EDGE_PER_BLUR * min(patch.softness / scale, 1.5)
     edge = np.interp(flatness, (0.335, 0.39), (peaked, _EDGE_OF_FLAT))
     is_dark = is_near & (fall < 1 - edge)
     touches_later = cv2.dilate((owners * is_dark).astype(np.float32), _NEIGHBOURS) > owners

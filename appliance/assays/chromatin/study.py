@@ -5,9 +5,9 @@ from statistics import fmean, median
 
 import numpy as np
 
+from appliance.assays.chromatin.coverage import averaged_nuclei, why_not_studied
 from appliance.assays.chromatin.granules import LEVELS, USUAL_LEVEL
 from appliance.assays.chromatin.measures import OF_GRANULES, Measure, values_of
-from appliance.assays.chromatin.optics import mismatch
 from appliance.assays.chromatin.rank_tests import friedman
 from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.findings import FoundObject, Value
@@ -22,16 +22,10 @@ _FEWEST_TESTED = 10  # for the chi-squared approximation to hold
 _ALPHA = 0.05
 
 
-def measured_nuclei(fields: Sequence[PooledField]) -> list[FoundObject]:
-    objects = (each for field in fields for each in field.report.objects)
-    return [each for each in objects if each.counted and each.measures.get("granules") is not None]
-
-
 def study(fields: Sequence[PooledField], settings: ChromatinSettings) -> list[Table]:
-    if problem := mismatch([each.report.summary for each in fields]):
+    if problem := why_not_studied(fields):
         return [Table(_BY_LEVEL, (), [], f"Not shown: {problem}.")]
-    if not (nuclei := measured_nuclei(fields)):
-        return [Table(_BY_LEVEL, (), [], "Not shown: no nucleus has granule measures.")]
+    nuclei = averaged_nuclei(fields)
     sizes = [each.report.pixel_size for each in fields if each.report.summary["count"]]
     um_per_px = max((each.um_per_px for each in sizes if each), default=None)
     in_um = um_per_px is not None
@@ -52,7 +46,7 @@ def _by_level(nuclei: Sequence[FoundObject], *, in_um: bool) -> Table:
         (level, *(_mean(nuclei, f"{each.key(in_um=in_um)}_{level}") for each in OF_GRANULES)) for level in LEVELS
     ]
     columns = ("Level", *(each.heading(in_um=in_um) for each in OF_GRANULES))
-    return Table(_BY_LEVEL, columns, rows, f"Nuclei measured: {len(nuclei)}. Level {USUAL_LEVEL} is the headline.")
+    return Table(_BY_LEVEL, columns, rows, f"Nuclei averaged: {len(nuclei)}. Level {USUAL_LEVEL} is the headline.")
 
 
 def _across_levels(nuclei: Sequence[FoundObject], measure: Measure, *, in_um: bool) -> Table:

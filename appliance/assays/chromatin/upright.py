@@ -18,7 +18,9 @@ def find_nuclei_upright(frame: Frame, network: Network, *, crop: bool) -> tuple[
     if not (across or down):
         return find_nuclei(frame, network, crop=crop)
     flip = -1 if across and down else int(across)  # OpenCV's code
-    outlines, is_leukocyte = find_nuclei(Frame(cv2.flip(frame.eight_bit, flip)), network, crop=crop)
+    outlines, is_leukocyte = find_nuclei(
+        Frame(cv2.flip(frame.eight_bit, flip), pixel_size=frame.pixel_size), network, crop=crop
+    )
     starts, sides = outlines.boxes[:, :2], outlines.boxes[:, 2:]
     starts = np.where([across, down], [frame.width, frame.height] - starts - sides, starts)
     return Outlines(cv2.flip(outlines.ids, flip), np.hstack([starts, sides]), outlines.scores), is_leukocyte

@@ -38,3 +38,12 @@ def measures_of(pixels, mask, um_per_px=None, **how):
 def in_a_row(nuclei):
     """The picture and the id mask."""
     return np.hstack([each.pixels for each in nuclei]), np.hstack([each.mask * n for n, each in enumerate(nuclei, 1)])
+
+
+def with_tiny_nuclei(measured, tiny):
+    """A field's findings, in which `tiny` more nuclei are too small to resolve granules."""
+    pixels, ids = in_a_row([nucleus(granules=30, um_per_px=0.1)] * (measured + 1))
+    ids[ids > measured] = 0
+    for number in range(1, tiny + 1):
+        ids[20 * number - 15 : 20 * number + 3, -40:-22] = measured + number
+    return findings_of(pixels, ids)

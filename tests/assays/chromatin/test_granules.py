@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from appliance.assays.chromatin.granules import LEVELS, Granules
 from appliance.assays.chromatin.measures import TOO_COARSE, WITHHELD_FOR
-from appliance.assays.chromatin.patch import TOO_BLURRED, TOO_DARK, TOO_NOISY, TOO_SMALL
+from appliance.assays.chromatin.patch import NOT_STAINED, TOO_BLURRED, TOO_DARK, TOO_NOISY, TOO_SMALL
 from tests.assays.chromatin.nuclei import findings_of, measures_of, nucleus
 
 
@@ -42,6 +42,12 @@ def test_a_smooth_sharp_nucleus_has_zero_granules(noise, membrane, quality):
         None,
         None,
     ]
+
+
+@pytest.mark.parametrize(("um_per_px", "blur"), [(0.04, 0.1), (0.07, 0.08), (0.1, 0.18)])
+def test_the_blur_is_read_truly_among_crisp_granules(um_per_px, blur):
+    planted = nucleus(um_per_px=um_per_px, blur=blur)
+    assert measures_of(planted.pixels, planted.mask, um_per_px)["blur_um"] == pytest.approx(blur, rel=0.2)
 
 
 def test_higher_levels_add_fainter_granules():
@@ -82,6 +88,7 @@ TINY = {"um_per_px": 0.9, "blur": 0.6}
         ({"blur": 0.6, "noise": 8}, None, TOO_BLURRED),
         ({"granules": 0, "noise": 22, "colour": False}, None, TOO_NOISY),
         ({}, lambda each: (each.pixels * ~each.mask[..., None], each.mask), TOO_DARK),
+        ({}, lambda each: (255 - each.pixels, each.mask), NOT_STAINED),
     ],
 )
 def test_a_nucleus_that_cannot_show_granules_keeps_its_outline_and_says_why(specimen, spoil, reason):

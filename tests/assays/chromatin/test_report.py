@@ -10,7 +10,7 @@ from appliance.assays.chromatin.assay import CHROMATIN
 from appliance.assays.chromatin.measures import WITHHELD_FOR
 from appliance.assays.findings import LEFT_OUT_FOR, NEEDS_REVIEW
 from appliance.pipeline.review import Add, Relabel, replay
-from tests.assays.chromatin.nuclei import SETTINGS, findings_of, in_a_row, nucleus, report_of
+from tests.assays.chromatin.nuclei import SETTINGS, findings_of, in_a_row, nucleus, report_of, with_tiny_nuclei
 
 
 def _row(*granules, **how):
@@ -95,3 +95,24 @@ def test_unlike_fields_are_counted_but_not_averaged(field, um_per_px, method):
     other = report_of(replace(field, context=field.context | {"method": method}), um_per_px)
     pooled = CHROMATIN.pool([report_of(field, 0.1).summary, other.summary], SETTINGS)
     assert (pooled["count"], pooled["granules"], pooled["area_um2"]) == (4, None, None)
+
+
+@pytest.mark.parametrize(("measured", "tiny", "granules"), [(1, 3, 30), (3, 3, 30), (2, 3, None), (1, 6, None)])
+def test_granule_means_need_half_of_five_or_more_nuclei(measured, tiny, granules):
+    report = report_of(with_tiny_nuclei(measured, tiny), 0.1)
+    assert (report.summary["granules"], report.objects[0].measures["granules"]) == (granules, 30)
+    assert report.summary["area_um2"] > 0
+    assert ("under half" in report.warnings[-1]) == (granules is None)
+
+
+@pytest.mark.parametrize(("without", "granules"), [(1, 30), (2, None)])
+def test_a_samples_granule_means_need_half_of_all_its_nuclei(without, granules):
+    fields = [with_tiny_nuclei(3, 0), *[with_tiny_nuclei(0, 2)] * without]
+    pooled = CHROMATIN.pool([report_of(each, 0.1).summary for each in fields], SETTINGS)
+    assert (pooled["measured"], pooled["granules"], pooled["area_um2"] > 0) == (3, granules, True)
+
+
+def test_finds_far_too_small_for_nuclei_have_no_means_and_ask_for_review():
+    report = report_of(with_tiny_nuclei(0, 6), 0.04)
+    assert (report.summary["area_um2"], report.summary[NEEDS_REVIEW]) == (None, True)
+    assert "crop=true" in report.warnings[-1]

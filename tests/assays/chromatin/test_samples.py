@@ -14,7 +14,7 @@ from appliance.assays.chromatin.assay import CHROMATIN
 from appliance.assays.chromatin.rank_tests import friedman, holm, shaffer
 from appliance.assays.presentation import PooledField
 from appliance.errors import UsageError
-from tests.assays.chromatin.nuclei import SETTINGS, findings_of, in_a_row, nucleus, report_of
+from tests.assays.chromatin.nuclei import SETTINGS, findings_of, in_a_row, nucleus, report_of, with_tiny_nuclei
 
 
 def _field(count, **specimen):
@@ -94,7 +94,8 @@ def test_a_sample_is_set_beside_a_stored_reference(normal, coarse):
     reference = json.loads(json.dumps(CHROMATIN.reference.build(_pooled(normal))))
     assert (reference["um_per_px"], reference["method"], reference["nuclei"]) == (0.1, "net", 20)
     rows = {row[0]: row[1:] for row in CHROMATIN.reference.compare(_pooled(coarse, 0.102), reference).rows}
-    assert (rows["Granules"][0], rows["Granules"][-2:]) == (pytest.approx(6, abs=1), (100, 0))
+    granules = rows["Granules per nucleus"]
+    assert (granules[0], granules[-2:]) == (pytest.approx(6, abs=1), (100, 0))
     assert rows["Mean granule area, µm²"][-2:] == (0, 100)
 
 
@@ -113,3 +114,12 @@ def test_a_reference_says_what_it_lacks(normal, coarse):
     for words, fields in lacking.items():
         with pytest.raises(UsageError, match=words):
             CHROMATIN.reference.build(fields)
+
+
+def test_a_few_measured_nuclei_among_many_are_neither_studied_nor_compared(normal):
+    few = _pooled(with_tiny_nuclei(1, 6))
+    (table,) = CHROMATIN.study(few, SETTINGS)
+    compared = CHROMATIN.reference.compare(few, CHROMATIN.reference.build(_pooled(normal)))
+    assert [(each.rows, "under half" in each.note) for each in (table, compared)] == [([], True)] * 2
+    with pytest.raises(UsageError, match="under half"):
+        CHROMATIN.reference.build(_pooled(normal) + few * 4)
