@@ -55,8 +55,8 @@ def granules_of_levels(levels: Array) -> Granules:
     for level in LEVELS:
         if level >= levels.max():  # the palest cluster is the ground on which granules lie
             break
-        regions: Array
         count, regions = cv2.connectedComponents(((levels > 0) & (levels <= level)).view(np.uint8), connectivity=8)
+        regions = np.asarray(regions, np.int32)
         is_new = np.arange(count) > 0
         is_new[regions[ids > 0]] = False
         ids += ((len(first_levels) + np.cumsum(is_new)) * is_new).astype(np.int32)[regions]

@@ -130,8 +130,8 @@ def _outlined(darkness: Array, patch: Patch, scale: float, x: Array, y: Array, s
         return np.zeros(darkness.shape, np.int32)
     seeds = np.ones(darkness.shape, np.uint8)
     seeds[y, x] = 0
-    cells: Array
     distance, cells = cv2.distanceTransformWithLabels(seeds, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    cells = np.asarray(cells, np.int32)
     numbers = np.zeros(len(x) + 1, np.int32)
     numbers[cells[y, x]] = np.arange(1, len(x) + 1)
     owners = numbers[cells]
