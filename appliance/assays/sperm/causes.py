@@ -14,7 +14,7 @@ def causes_of_withholding(summary: Summary, settings: SpermSettings, size_warnin
         return ["No head could be counted, so there are no shares."] if summary["left_out"] else []
     causes = [size_warning] if size_warning else []
     if summary["normal_forms"] is None and not size_warning:
-        causes.append("Too few midpieces and tails could be judged for normal forms, so the WHO limit does not apply.")
+        causes.append("Too few midpieces and tails could be judged for normal forms, so the field shows no WHO limit.")
     withheld = [key for key in DEFECT_SHARES if summary[key] is None and not (size_warning and key in _NEEDING_SIZE)]
     if withheld:
         causes.append(f"Too many cells could not be judged for a share of: {', '.join(withheld).replace('_', ' ')}.")

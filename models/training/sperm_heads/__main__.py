@@ -68,7 +68,7 @@ def main() -> None:
     groups, shapes = described(describer, heads), np.array([SHAPES.index(each.label) for each in heads] * 2)
     shape = shape_regression(groups, shapes)
 
-    finds = heads[::3] + phone_crops(data)
+    finds = heads[::4] + phone_crops(data)
     finds += [each for name, every in _SMEARS.items() for each in finds_in_fields(data / name, every, "sperm")]
     finds += [
         each for name, every in _OTHER_SLIDES.items() for each in finds_in_fields(data / name, every, _FOREIGN, 6)

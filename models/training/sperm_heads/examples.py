@@ -17,12 +17,14 @@ from appliance.assays.sperm.shape_class import planes_of
 from appliance.evaluation.dataset import read_dataset
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.reading import open_image
+from appliance.imaging.thumbnail import shrink
 from appliance.vision.network import shipped_network
 from appliance.vision.outlines import Outlines
 
 Outliner = Callable[..., tuple[Outlines, Array]]
 _MOST_A_PICTURE = 12
 _FIELD = 640
+_COARSE_RETAKES = 2
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,12 @@ def retaken(pixels: Array, random: Generator) -> Array:
     return (toned + random.normal(0, random.uniform(0, 3), toned.shape)).clip(0, 255).astype(np.uint8)
 
 
+def coarser(pixels: Array, random: Generator) -> Array:
+    """As a weaker objective shows a square crop."""
+    side = int(random.uniform(50, 66))
+    return cv2.GaussianBlur(shrink(pixels, (side, side)), (0, 0), random.uniform(0.5, 1.1))
+
+
 def classed_heads(data: Path, retakes: int, random: Generator) -> list[Example]:
     examples = []
     for pixels, label, group in pictures(data / "sperm-hushem"):
@@ -81,6 +89,8 @@ def classed_heads(data: Path, retakes: int, random: Generator) -> list[Example]:
         examples += examples_in(pixels, label, group, segment.find_cells, crop=True)
         for _ in range(retakes):
             examples += examples_in(retaken(pixels, random), label, group, by_network, crop=True)
+        for _ in range(_COARSE_RETAKES):
+            examples += examples_in(coarser(retaken(pixels, random), random), label, group, by_network, crop=True)
     return examples
 
 

@@ -174,7 +174,7 @@ def test_the_limit_is_withheld_where_most_tails_were_not_judged():
     report = reported([cell(tail_followed_px=None)] * 15 + [cell()] * 5)
     assert [report.summary[key] for key in ("normal_forms", "who_limit", "short_tail")] == [None] * 3
     assert report.summary["normal_heads"] == 1
-    assert "WHO limit does not apply" in report.warnings[0]
+    assert "no WHO limit" in report.warnings[0]
 
 
 def test_a_blank_field_has_no_cells_and_no_shares():
