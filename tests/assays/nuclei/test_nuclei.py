@@ -92,7 +92,7 @@ def test_a_bright_field_picture_is_refused(gain):
 
 
 def test_saturated_nuclei_are_counted_but_give_no_mean_intensity():
-    result = analysed(stain(400, ids_of(WHOLE)))
+    result = analysed(stain(260, ids_of(WHOLE)))
     assert (result.summary["count"], result.summary["intensity_grey"]) == (7, None)
     assert "saturated" in result.warnings[0]
 
