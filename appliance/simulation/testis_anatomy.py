@@ -63,8 +63,7 @@ def waves(rng: Generator, lowest: int, highest: int) -> Array:
     orders = np.arange(lowest, highest + 1)[:, None]
     sizes, shifts = rng.normal(size=orders.shape) / orders, rng.uniform(0, 2 * np.pi, orders.shape)
     wiggle: Array = (sizes * np.cos(orders * ANGLES + shifts)).sum(axis=0)
-    wiggle /= wiggle.std()
-    return wiggle
+    return np.asarray(wiggle / wiggle.std())
 
 
 def ellipse(radii: tuple[float, float], angle: float) -> Array:
