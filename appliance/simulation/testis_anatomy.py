@@ -55,7 +55,8 @@ class Anatomy:
 
     def around(self, count: int, rng: Generator) -> Array:
         """Random angles, even along the wall."""
-        return rng.choice(ANGLES, count, p=self.wall / self.wall.sum()) + rng.uniform(0, ANGLES[1], count)
+        rays: Array = rng.choice(ANGLES, count, p=self.wall / self.wall.sum())
+        return rays + rng.uniform(0, ANGLES[1], count)
 
 
 def waves(rng: Generator, lowest: int, highest: int) -> Array:
