@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.assays.sperm.head import Head
-from appliance.assays.sperm.parts import MIDPIECE
+from appliance.assays.sperm.parts import ACROSOME, MIDPIECE
 from appliance.assays.sperm.points import corner_of, grown, middle_of, piece_at, points_of, values_at
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
@@ -19,6 +19,7 @@ _SHORTEST_MIDPIECE = 0.4  # a shorter one is a scrap of mask
 _LONGEST_MIDPIECE = 2.2  # a longer one has joined another
 
 _FURTHEST_NECK, _PASSING = 0.75, 0.4  # from the rear pole, in the head's own lengths
+_NO_ACROSOME = 0.05  # of the head's area
 _BESIDE = np.array([2, -2, 2j, -2j])
 
 
@@ -39,7 +40,10 @@ def neck_of(head: Head, heads: Outlines, parts: Array, unit: float) -> Neck | No
     points, is_midpiece = points_of(near, corner_of(close)), parts[close][near] == MIDPIECE
     # Another cell's tail may pass by, so a midpiece is believed further from the rear pole than a tail is.
     rear = head.centre - head.front * head.shape.length / 2
-    misfit = np.abs(points - rear) / head.shape.length + np.where(is_midpiece, 0, _PASSING)
+    distance = np.abs(points - rear)
+    if np.count_nonzero(head.parts == ACROSOME) < _NO_ACROSOME * head.shape.area:  # any side may be the rear
+        distance = np.minimum(distance, np.abs(points - head.centre) / 2)
+    misfit = distance / head.shape.length + np.where(is_midpiece, 0, _PASSING)
     if not len(points) or misfit.min() > _FURTHEST_NECK:
         return None
     best = int(misfit.argmin())

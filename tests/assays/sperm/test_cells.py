@@ -120,6 +120,12 @@ def test_the_parts_mask_keeps_only_the_tails_of_cells_in_view():
     assert not parts[:, 350:].any()
 
 
+def test_a_head_without_an_acrosome_may_have_its_tail_at_the_blunt_end():
+    smear = Smear().cell(320, 60, acrosome=0, pear=-0.4)
+    smear.parts[smear.parts == MIDPIECE] = TAIL
+    assert smear.measures()["tail"] == "normal"
+
+
 def test_a_passing_tail_is_not_taken_for_the_heads_own():
     measures = Smear().cell(337, 250, tail=0).cell(320, 60).measures()
     assert (measures["tail"], measures["midpiece"]) == ("not judged", "not judged")
