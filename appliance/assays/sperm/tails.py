@@ -21,7 +21,6 @@ _LONGEST = 13
 _WHOLE = 6.5  # a tail that ends sooner may only have faded from the mask
 _UNCOILED = 4.0  # the least reach of a tail that is surely not coiled
 _COIL, _COIL_TURN = 2.0, np.radians(250)  # the most reach and the least turn of one that is
-_COIL_AREA = 0.3  # less is a trace that turned back within a thick midpiece
 _KINK = np.radians(85)  # in two steps: a sharp bend, or a turn onto another tail
 _LONGEST_GAP, _TOGETHER = 4, 3  # steps
 _EDGE = 0.6
@@ -78,7 +77,7 @@ def follow_tails(
 def _tail(neck: Neck, path: Array, others: Array, pixels: Array, parts: Array, unit: float) -> Tail:
     strides, tip, (height, width) = np.diff(path), path[-1], parts.shape
     turns, reach = np.angle(strides[1:] / strides[:-1]), np.abs(path - path[0]).max() / unit
-    if reach < _COIL and abs(turns.sum()) > _COIL_TURN and _area_within(path) > _COIL_AREA * unit**2:
+    if reach < _COIL and abs(turns.sum()) > _COIL_TURN:
         return Tail(neck, path, is_coiled=True)
     leaves = bool(min(tip.real, tip.imag, width - tip.real, height - tip.imag) < _EDGE * unit)
     sure = _sure_steps(path, turns, others, parts, unit)
@@ -88,10 +87,6 @@ def _tail(neck: Neck, path: Array, others: Array, pixels: Array, parts: Array, u
         if ends_abruptly or length >= _WHOLE:
             return Tail(neck, path, length * unit, has_tip=True, ends_abruptly=ends_abruptly, is_coiled=False)
     return Tail(neck, path, length * unit, leaves_picture=leaves, is_coiled=False if reach > _UNCOILED else None)
-
-
-def _area_within(path: Array) -> float:
-    return abs(float((path.conj() * np.roll(path, 1)).imag.sum())) / 2
 
 
 def _sure_steps(path: Array, turns: Array, others: Array, parts: Array, unit: float) -> int:
