@@ -149,7 +149,7 @@ def _field(selection: Selection, listing: Json, assay: Assay[Any]) -> _Field:
 
 def _kind_of(correction: Correction) -> str:
     if correction.was == correction.now:
-        return "staged"
+        return "confirmed"
     return "added" if correction.was is None else "removed" if correction.now is None else "relabelled"
 
 

@@ -54,13 +54,15 @@ def study_of(db: Database, sample: Sample, assay: Assay[Any], fields: Sequence[P
     if not fields and (assay.distributions or assay.study):
         fields = list(pooled_fields(db, sample).values())
     histograms = [found for each in assay.distributions if (found := _histogram_of(fields, each))]
-    unlike = sample.pool.unlike
-    sound = [each for each in histograms if not (unlike and sample.pool.summary.get(each.measure, 0) is None)]
+    cause = (
+        f"{sample.pool.unlike}, so a measure that is withheld for that" if sample.pool.unlike else "A withheld measure"
+    )
+    sound = [each for each in histograms if sample.pool.summary.get(each.measure, 0) is not None]
     tables = assay.study(fields, assay.parse_settings(sample.settings)) if assay.study and fields else []
     compared = comparison(db, sample, assay, fields)
     return SampleStudy(
         sound,
-        None if sound == histograms else f"{unlike}, so a measure that is withheld for that has no histogram.",
+        None if sound == histograms else f"{cause} has no histogram.",
         [_worded(each) for each in tables],
         compared.reference if compared else None,
         _worded(compared.table) if compared else None,

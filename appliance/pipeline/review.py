@@ -8,13 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from appliance.assays.declaration import Assay
-from appliance.assays.findings import Findings, FoundObject, Region
+from appliance.assays.findings import FOUND_AS, Findings, FoundObject, Region
 from appliance.assays.teaching import PERSON, STAGEABLE, STAGED_BY, TAUGHT, Verdict, with_verdict
 from appliance.errors import UsageError
 
 SIZE_IN_EMPTY_FIELD = 0.02  # of the picture's longer side
 APPLIED = "applied/"  # before its name, it makes the key of a taught model that staged a field after its analysis
-_FOUND_AS = "found_as"  # a measure where labels follow the settings: a label that differs from it is a person's
 
 
 class _Edit(BaseModel):
@@ -171,8 +170,8 @@ def _relabelled(found: FoundObject, label: str) -> FoundObject:
     is_confirmed = found.label == label and found.measures.get(STAGED_BY) == PERSON
     if STAGEABLE in found.measures and not is_confirmed:
         return with_verdict(found, Verdict(label, None), PERSON)
-    if found.measures.get(_FOUND_AS):
-        found = replace(found, measures=found.measures | {_FOUND_AS: None})
+    if found.measures.get(FOUND_AS):
+        found = replace(found, measures=found.measures | {FOUND_AS: None})
     return replace(found, label=label)
 
 

@@ -43,8 +43,8 @@ class _Look:
 
     @property
     def size(self) -> float:
-        """The usual object's, in working diameters."""
-        return float(np.quantile(self.blobs.sizes, 0.5, weights=self.votes, method="inverted_cdf"))
+        """The usual object's, in working diameters. From afar only the large ones are sure, so all have a say."""
+        return float(np.quantile(self.blobs.sizes, 0.5, weights=self.blobs.scores**3, method="inverted_cdf"))
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,12 @@ class Outliner:
     def _search(self, pixels: Array) -> _Look:
         """The most telling of looks at several zooms. Without any evidence, it is one at the whole picture."""
         zoom = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
-        best, coarser = self._look(pixels, zoom), self._look(pixels, zoom / _LADDER)
-        if coarser.evidence > best.evidence and coarser.size > 1 / _LADDER:
-            best = coarser
+        best = self._look(pixels, zoom)
+        for steps in (1, 2):  # the second is for one object that fills the picture
+            if steps == 1 or 2 * self.working_diameter < _GLANCE / _LADDER**2:
+                coarser = self._look(pixels, zoom / _LADDER**steps)
+                if coarser.evidence > best.evidence and coarser.size > _LADDER ** (steps - 2):
+                    best = coarser
         # A large picture may hold a few small objects, which from afar look like one or like none.
         while zoom < (1 / _LADDER if best.evidence else 1) and np.count_nonzero(best.votes) < _FEW:
             zoom = min(zoom * _LADDER, 1)

@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from statistics import median
 
-from appliance.assays.findings import LEFT_OUT_FOR, Findings, FoundObject, Value
+from appliance.assays.findings import FOUND_AS, LEFT_OUT_FOR, Findings, FoundObject, Value
 from appliance.assays.sperm.close_up import close_up
 from appliance.assays.sperm.criteria import judge
 from appliance.assays.sperm.debris import is_debris, other_hues
 from appliance.assays.sperm.doubts import SHORTEST_HEAD, Evidence, doubt_about, reasons_to_leave_out
 from appliance.assays.sperm.head import head_measures, head_of
 from appliance.assays.sperm.ownership import own_parts
-from appliance.assays.sperm.report import DOUBT, FOUND_AS, trusted_scale
+from appliance.assays.sperm.report import DOUBT, trusted_scale
 from appliance.assays.sperm.settings import SpermSettings
 from appliance.assays.sperm.shape_class import looks_of
 from appliance.assays.sperm.tails import Tail, follow_tails

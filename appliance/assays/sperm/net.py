@@ -1,6 +1,7 @@
 """Heads and parts of cells, by sperm-net."""
 
 from functools import partial
+from math import ceil
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from appliance.assays.sperm.parts import ACROSOME, MIDPIECE, NUCLEUS, TAIL, VACU
 from appliance.errors import RefusalError
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
+from appliance.imaging.thumbnail import shrink
 from appliance.vision.density import density_planes
 from appliance.vision.flatten import BACKGROUND, Background
 from appliance.vision.maps import COMMON_MAPS
@@ -21,12 +23,15 @@ SMALLEST, LARGEST = 0.88, 1.25  # tails and vacuoles gain from more pixels, wher
 # The first two hold within a head, and the last within the flagellum.
 IS_ACROSOME, IS_VACUOLE, FLAGELLUM, IS_MIDPIECE = range(COMMON_MAPS, COMMON_MAPS + 4)
 WHITE = np.array(BACKGROUND)
-_SMALLEST_SIDE = 8
+_SMALLEST_SIDE, _CROP_SIDE = 8, 136
 _VACUOLE_LEVEL = 100  # under a half: chosen on sperm-parsing, where vacuoles are small and faint
 
 
-def flattened(pixels: Array) -> Array:
-    return Background(pixels, lit_field(pixels)).flatten(pixels)
+def flattened(pixels: Array, *, crop: bool = False) -> Array:
+    """The light of a crop is judged on a small copy, or the inside of a large head would pass for background."""
+    zoom = min(1.0, _CROP_SIDE / max(pixels.shape[:2])) if crop else 1.0
+    small = shrink(pixels, (ceil(pixels.shape[1] * zoom), ceil(pixels.shape[0] * zoom)))
+    return Background(small, lit_field(pixels)).flatten(pixels)
 
 
 def faint_lifted(density: Array) -> Array:
@@ -41,7 +46,7 @@ def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines,
         raise RefusalError(f"the picture is {frame.width} x {frame.height} pixels, too small to hold a head")
     prepare = partial(density_planes, white=WHITE, curve=faint_lifted)
     outliner = Outliner(network, WORKING_DIAMETER, lambda _: prepare, sizes=(SMALLEST, LARGEST), crop_size=LARGEST)
-    heads, blobs = outliner.outline(flattened(frame.eight_bit), crop=crop)
+    heads, blobs = outliner.outline(flattened(frame.eight_bit, crop=crop), crop=crop)
 
     def above(index: int, level: int = 127) -> Array:
         return np.asarray(cv2.resize(blobs.maps[index], (frame.width, frame.height))) > level

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from statistics import median
 
-from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Value
+from appliance.assays.findings import FOUND_AS, LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Value
 from appliance.assays.sperm.causes import causes_of_withholding
 from appliance.assays.sperm.criteria import (
     HEAD_CRITERIA,
@@ -17,7 +17,6 @@ from appliance.assays.sperm.settings import SpermSettings
 from appliance.assays.sperm.summary import summarise, tally
 from appliance.imaging.frame import PixelSize
 
-FOUND_AS = "found_as"  # a finding's measure: the label that the method gave, by which a person's is known
 DOUBT = "doubt"  # a key of the context: why no head was classed
 
 _PLAUSIBLE_HEAD_UM = 2.8, 8.0  # the median length in a field

@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--start-from", type=Path, help="an earlier run")
     parser.add_argument("--outlined", action="store_true", help="add hep2-agh-fields, outlined by hep2-net")
+    parser.add_argument("--muon", action="store_true", help="for the inner layers, in place of AdamW")
     parser.add_argument("--hold-back", nargs="*", default=[], metavar="GROUP", help="groups to leave out")
     options = parser.parse_args()
 
@@ -47,7 +48,8 @@ def main() -> None:
     batches = Batches(
         cell for source in sources for cell in source(options.data) if cell.group not in options.hold_back
     )
-    train(network, batches, loss_of, run=options.run, steps=options.steps, rate=options.rate, seed=options.seed)
+    schedule = {"steps": options.steps, "rate": options.rate, "seed": options.seed}
+    train(network, batches, loss_of, run=options.run, orthogonal=options.muon, **schedule)
 
 
 if __name__ == "__main__":

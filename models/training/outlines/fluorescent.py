@@ -24,8 +24,8 @@ def _vary(plane: Array, rng: Generator) -> Array:
         plane = plane * np.exp(np.float32(0.3) * smooth_noise(rng, plane.shape, 4))
     if rng.random() < 0.25:
         plane = plane + np.float32(rng.uniform(0, 0.08)) * smooth_noise(rng, plane.shape, 2.5)
-    if rng.random() < 0.12:
-        plane = np.minimum(plane, np.float32(rng.uniform(0.25, 0.8)))
+    if rng.random() < 0.15:
+        plane = np.minimum(plane * np.float32(rng.uniform(1.3, 5)), 1)
     plane = refocused(plane, rng)
     if rng.random() < 0.35:
         noise = rng.standard_normal(plane.shape, np.float32)

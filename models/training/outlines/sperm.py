@@ -15,7 +15,8 @@ from appliance.vision.flatten import BACKGROUND
 from appliance.vision.maps import INSIDE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
-from models.training.outlines.looks import restained, smooth_noise
+from models.training.outlines.looks import restained
+from models.training.outlines.odd_sperm import deformed, littered
 from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
 from models.training.outlines.teacher import leave_doubts_untaught, leave_ground_untaught
 
@@ -41,9 +42,11 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         Source(parsed, 0.36, size=net.LARGEST, paired=0.1, on_spots=0.92),
         Source(parsed, 0.08, paired=0.5, on_spots=0.92),
         Source(outlined, 0.3, size=net.SMALLEST, paired=0.1, on_spots=0.92),
-        Source([_debris(each) for each in phone_crops if each.row.text("label") == "non_sperm"], 0.04, on_spots=1),
-        Source([_littered(parsed[index], rng) for index in rng.permutation(len(parsed))[:80]], 0.05, size=1.1),
-        Source([_littered(scene, rng) for scene in outlined for _ in range(2)], 0.03, size=net.SMALLEST),
+        Source([_debris(each) for each in phone_crops if each.row.text("label") == "non_sperm"], 0.03, on_spots=1),
+        Source([littered(parsed[index], rng) for index in rng.permutation(len(parsed))[:80]], 0.05, size=1.1),
+        Source([littered(scene, rng) for scene in outlined for _ in range(2)], 0.03, size=net.SMALLEST),
+        Source([deformed(parsed[index], rng) for index in rng.permutation(len(parsed))[:150]], 0.1, 1.1, on_spots=1),
+        Source([deformed(scene, rng) for scene in outlined for _ in range(4)], 0.06, net.SMALLEST, on_spots=1),
         Source([_empty(flattened(each.pixels()), rng.uniform(12, 40)) for each in others], 0.03),
     ]
     if teacher is None:
@@ -132,26 +135,6 @@ def _debris(example: Example) -> Scene:
     height, width = scene.pixels.shape[:2]
     scene.weights[np.hypot(*np.ogrid[-height / 2 : height / 2, -width / 2 : width / 2]) > min(height, width) / 4] = 0
     return replace(scene, spots=np.array([[width / 2, height / 2]]))
-
-
-def _littered(scene: Scene, rng: Generator, count: int = 14) -> Scene:
-    """With drawn specks, droplets and round cells, of any colour, between the cells."""
-    density, spots = np.zeros(scene.pixels.shape, np.float32), []
-    taken = cv2.distanceTransform((scene.targets[..., INSIDE] == 0).view(np.uint8), cv2.DIST_L2, 3)
-    for _ in range(count):
-        radius = scene.diameter / 2 * np.exp(rng.choice([rng.uniform(-1.4, -0.3), rng.uniform(-0.3, 1)]))
-        reach = round(1.6 * radius) + 2
-        y, x = (rng.integers(reach, side - reach) for side in density.shape[:2])
-        if taken[y, x] < 1.3 * radius:
-            continue
-        away = np.hypot(*np.ogrid[-reach:reach, -reach:reach]) / radius
-        rough = 1 + rng.uniform(0.02, 0.18) * smooth_noise(rng, away.shape, 6)
-        mottled = np.exp(rng.uniform(0, 0.25) * smooth_noise(rng, away.shape, rng.uniform(8, 16)))
-        body = np.clip((1 - away * rough) * rng.uniform(2, 10), 0, 1) * mottled * rng.uniform(0.3, 1.6)
-        density[y - reach : y + reach, x - reach : x + reach] += body[..., None] * rng.uniform(0.35, 1, 3)
-        spots.append((x, y))
-    pixels = (scene.pixels * np.exp(-cv2.GaussianBlur(density, (0, 0), 0.8))).round().astype(np.uint8)
-    return replace(scene, pixels=pixels, spots=np.array(spots).reshape(-1, 2))
 
 
 def _empty(flat: Array, diameter: float) -> Scene:

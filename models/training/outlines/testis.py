@@ -35,7 +35,7 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         Source([_outlined(each) for each in examples(data, "testis-mink-epithelium")], 0.34, LARGEST, on_spots=0.3),
         Source([_outlined(each) for each in examples(data, "testis-bear-epithelium")], 0.22, LARGEST, on_spots=0.3),
         Source([_central(each) for each in examples(data, "testis-mouse-camera")], 0.06, LARGEST),
-        Source([_simulated(12, 1.5, seed) for seed in rng.integers(2**30, size=30).tolist()], 0.12, 1.4, on_spots=0.6),
+        Source([_simulated(12, 1.5, seed) for seed in rng.integers(2**30, size=50).tolist()], 0.12, 1.4, on_spots=0.6),
         Source([_upper_half(each) for each in examples(data, "testis-css-section", "val")], 0.13, 1.1, on_spots=0.6),
         Source([_empty(each.pixels(), rng.uniform(80, 250)) for each in others], 0.03),
     ]
@@ -87,7 +87,7 @@ def _simulated(tubules: int, um_per_px: float, seed: int) -> Scene:
     whole = 0, 0, section.width, section.height
     ids, parts = section.truth(*whole)
     scene = _scene(section.region(*whole), ids)
-    teach(scene, IS_LUMEN, parts == 2, ids > 0, weight=0.5)
+    teach(scene, IS_LUMEN, parts == 2, ids > 0, weight=1.5)
     return scene
 
 
