@@ -83,6 +83,7 @@ GLOW = Assay(
     report=_report,
     pool=_pool,
     required_settings={},
+    fluorescence=True,
     controls=Controls("glow", "blank", "standard", "strength", "shape", tuple(CODES), _failure),
 )
 

@@ -60,6 +60,7 @@ TILES = Assay(
     report=_report,
     pool=lambda summaries, settings: {"count": sum(each["count"] for each in summaries)},
     required_settings={},
+    fluorescence=True,
     parts=(Label("core", "#0000ff"), Label("thread", "#00ffff")),
     levels=Levels("Depth", 3, 2, "#00ff00", ("marks",)),
     goal=Goal("count", "goal"),

@@ -28,6 +28,7 @@ SettingsT = TypeVar("SettingsT", bound=AssaySettings)
 class Label:
     name: str
     colour: str  # "#rrggbb"
+    plural: str | None = None  # for a name that is a noun
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Assay(Generic[SettingsT]):
     `report` needs no pixels and is cheap, so stored findings can be reported again under new
     settings. `pool` adds the summaries of a sample's fields up to the sample's.
     `required_settings` are the facts that no image holds, with the usual answer to offer for each.
+    `method_settings` are those that shape the findings, and so cannot change once a picture is analysed.
+    `fluorescence` is never called too dark, and takes no flat field.
     With `movable_area`, `report` honours the findings' `region`.
     The fields from `parts` on are described in presentation.py.
     """
@@ -98,6 +101,8 @@ class Assay(Generic[SettingsT]):
     sampling: Sampling | None = None
     size_gate: SizeGate | None = None
     movable_area: bool = False
+    method_settings: tuple[str, ...] = ()
+    fluorescence: bool = False
     parts: tuple[Label, ...] = ()
     levels: Levels | None = None
     goal: Goal | None = None

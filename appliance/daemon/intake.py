@@ -18,6 +18,7 @@ from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
 from appliance.daemon.placing import Destination, existing_sample, place, with_room
 from appliance.daemon.reporting import pool_again, save_field
 from appliance.errors import ConflictError, NotFoundError, RefusalError, ScopesideError, UsageError
+from appliance.exports.shown import as_shown
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
@@ -35,6 +36,7 @@ from appliance.store.slide_jobs import SlideJob
 from appliance.store.sql import update
 
 SIMULATED_SAMPLES_KEPT = 10  # so that a forgotten demo cannot fill a disk
+OVERTAKEN = "a setting that shapes the findings changed while this picture was analysed; try again"
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +83,7 @@ class Intake:
         """Analyses the kept copy of a refused or failed picture again. The new result takes the old one's place."""
         with reading(self._writer.folder) as db:
             where, old = fields.place_of(db, result_id), fields.load_result(db, result_id)
-            objective = None if where.sample_id is None else samples.get(db, where.sample_id).objective
+            held_by = None if where.sample_id is None else samples.get(db, where.sample_id)
         if old.status == "ok":
             raise UsageError("only a refused or failed file can be tried again")
         if old.whole_slide:
@@ -90,7 +92,8 @@ class Intake:
             raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
         pages = pages_of_bytes(read_content(self._writer.folder.images / where.image_file), old.image)
         wanted = islice(pages, old.page - 1, old.page) if old.pages > 1 else pages
-        recipe = Recipe(assay=old.assay, method=old.method, settings=old.settings, objective=objective)
+        settings, objective = (held_by.settings, held_by.objective) if held_by else (old.settings, None)
+        recipe = Recipe(assay=old.assay, method=old.method, settings=settings, objective=objective)
         analysed = self._analyse(self._bench.analyser(recipe), wanted)
         with self._writer.transaction() as db:
             where = fields.place_of(db, result_id)
@@ -183,8 +186,13 @@ class Intake:
         for new in analysed:
             result = new.result
             if result.settings != settings:
-                result = report_again(result, assay, assay.parse_settings(settings))
-            ids.append(fields.add_field(db, capture_id, new, sample_id, side))
+                try:
+                    result = report_again(result, assay, assay.parse_settings(settings))
+                except UsageError:
+                    result = replace(
+                        result, status="refused", error=OVERTAKEN, settings=settings, findings=None, report=None
+                    )
+            ids.append(fields.add_field(db, capture_id, new if result.findings else NewField(result), sample_id, side))
             save_field(db, self._bench, ids[-1], result, Review())
             fields.log_event(db, ids[-1], fields.PROGRAM, "analysed", {})
         # The camera's fields were judged before they were taken, with the stage's track.
@@ -258,7 +266,7 @@ def _new_field(result: Result, frame: object) -> NewField:
     pixels_sha256 = hashlib.sha256(np.ascontiguousarray(frame.pixels).data).hexdigest()
     # Packed at once, as a long stack's masks would not fit in memory.
     masks, result = pack_masks(result.findings), replace(result, findings=without_masks(result.findings))
-    return NewField(result, as_jpeg(frame, THUMBNAIL_SIDE_PX), pixels_sha256, masks)
+    return NewField(result, as_jpeg(as_shown(frame, result.findings), THUMBNAIL_SIDE_PX), pixels_sha256, masks)
 
 
 def _read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:

@@ -1,6 +1,6 @@
 """Pictures to show and to keep, made from the pixels that were analysed, so that marks and cells line up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -9,11 +9,13 @@ from threading import Lock
 import cv2
 
 from appliance.errors import RefusalError
+from appliance.exports.shown import as_shown
 from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
 from appliance.imaging.reading import open_image
 from appliance.imaging.thumbnail import shrink
 from appliance.imaging.whole_slide import WholeSlide
+from appliance.pipeline import Result
 from appliance.store.slide_copies import open_copy
 
 THUMBNAIL_SIDE_PX = 128
@@ -39,11 +41,12 @@ class ShownFrames:
         self._kept: dict[tuple[Path, int], Frame] = {}  # the least recently shown first
         self._decoding = Lock()  # one at a time: a decoded image can take hundreds of megabytes
 
-    def frame(self, image: Path, page: int) -> Frame:
+    def frame(self, image: Path, result_id: int, load: Callable[[], Result]) -> Frame:
         with self._decoding:
-            frame = self._kept.pop((image, page), None)
-            frame = frame or Frame(open_image(read_content(image)).frame(page - 1).eight_bit)
-            self._kept[image, page] = frame
+            if (frame := self._kept.pop((image, result_id), None)) is None:
+                result = load()
+                frame = as_shown(open_image(read_content(image)).frame(result.page - 1), result.findings)
+            self._kept[image, result_id] = frame
             while sum(each.pixels.nbytes for each in self._kept.values()) > max(MOST_KEPT_BYTES, frame.pixels.nbytes):
                 del self._kept[next(iter(self._kept))]
             return frame

@@ -101,6 +101,7 @@ class SlideDesk:
                 well = _well_on(db, slide_id, verdict.sample_id)
                 seen, named = readings[well.sample_id], f"well {well.position}"
                 pattern = verdict.pattern or seen.pattern
+                _unsigned(db, well.sample_id)  # a signed report keeps the confirmation that it was signed with
                 if verdict.revision != seen.revision:
                     raise ConflictError(f"{named} has changed since you saw it; look at it again")
                 if not any(field.pooled for field in seen.fields):

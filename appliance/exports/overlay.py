@@ -10,6 +10,7 @@ from PIL import Image
 
 from appliance.assays.declaration import Assay, Label
 from appliance.assays.findings import Findings, FoundObject, Guide
+from appliance.exports.shown import as_shown
 from appliance.exports.slide_map import slide_map
 from appliance.exports.tints import usual_tint
 from appliance.exports.tracing import drawn_rings
@@ -59,7 +60,7 @@ def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assa
 
     An object with pixels of its own is outlined, and has the shape at its top right.
     """
-    pixels = frame.eight_bit
+    pixels = as_shown(frame, findings).pixels
     image = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     thickness = max(1, round(max(frame.width, frame.height) / 900))
     colours = {label.name: rgb(label) for label in assay.labels}

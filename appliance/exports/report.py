@@ -23,6 +23,7 @@ from appliance.exports.field_files import stored_overlay
 from appliance.exports.gallery import Exhibit, exhibits
 from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
 from appliance.exports.selection import Selection
+from appliance.exports.shown import as_shown
 from appliance.exports.stored_picture import stored_picture
 from appliance.exports.study import study_of
 from appliance.imaging.frame import Frame
@@ -173,7 +174,10 @@ def _frame(selection: Selection, field_id: int) -> Frame | WholeSlide:
     image_file = fields.place_of(selection.db, field_id).image_file
     if image_file is None:
         raise NotFoundError(f"field {field_id} has no picture")
-    return stored_picture(selection.folder.images / image_file, fields.listing(selection.db, field_id))
+    picture = stored_picture(selection.folder.images / image_file, fields.listing(selection.db, field_id))
+    if isinstance(picture, WholeSlide):
+        return picture
+    return as_shown(picture, fields.load_result(selection.db, field_id, objects=False).findings)
 
 
 def _close_up(frame: Frame | WholeSlide, exhibit: Exhibit, gallery: Gallery) -> _CloseUp:

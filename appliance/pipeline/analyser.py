@@ -1,5 +1,6 @@
 """Runs one assay, method and set of settings on image after image."""
 
+import json
 import logging
 import time
 from collections.abc import Mapping
@@ -117,10 +118,16 @@ class Analyser:
 def report_again(result: Result, assay: Assay[Any], settings: AssaySettings) -> Result:
     """The same findings under other settings, without the pixels. A result with no findings stays as it is.
 
-    Only the assay's `report` runs again: what its method made of a setting is part of the findings.
+    Only the assay's `report` runs again, so a change to one of its `method_settings` raises `UsageError`.
     """
     if result.findings is None:
         return result
+    for key, wanted in settings.model_dump(mode="json", include=set(assay.method_settings)).items():
+        if (used := result.settings.get(key, wanted)) != wanted:
+            raise UsageError(
+                f"{result.image} was analysed with {key}={json.dumps(used)}, and its findings hold for no other value; "
+                f"add the picture to a sample that has {key}={json.dumps(wanted)}"
+            )
     report = assay.report(result.findings, settings, result.given_pixel_size)
     return replace(result, settings=settings.model_dump(mode="json"), report=report)
 

@@ -102,8 +102,8 @@ def _differences(db: Database, assay: Assay[Any], wells: Sequence[FilledWell]) -
         "objective": [[each.sample.objective.name] if each.sample.objective else [] for each in used],
         "method": [[each.sample.method] for each in used],
     }
-    filled_in = NO_CONTROLS.as_settings(controls_of(assay))
-    for key in (key for key in assay.settings.model_fields if key not in filled_in):  # such as the channel measured
+    free = {*NO_CONTROLS.as_settings(controls_of(assay)), assay.goal and assay.goal.setting}
+    for key in (key for key in assay.settings.model_fields if key not in free):  # such as the channel measured
         values = (each.sample.settings.get(key) for each in used)
         known[f"the setting {key}"] = [["not given" if each is None else str(each)] for each in values]
     problems = []

@@ -11,18 +11,25 @@ from appliance.imaging.frame import Array, Frame
 GREY, COLOURS = "grey", ("red", "green", "blue")
 _CLIPPED = 0.015  # of the full scale, below the top: compression roughens a clipped patch
 _SAMPLES = 128 * 128
+_FEWEST_VALUES = 6
 _BRIGHT_GROUND = 0.3  # of the full scale
 _SMALLEST_PHOTO = 400  # pixels: a smaller picture that is mostly bright may be of one nucleus
 _DARK_OBJECTS = 2.0  # how much farther a bright field reaches below its median than above
 
 
-def raw_channels(frame: Frame) -> dict[str, Array]:
-    """Each is finite and contiguous. Floats that end at 1 are put on the 8-bit scale."""
+def raw_values(frame: Frame) -> Array:
+    """All are finite. Floats that end at 1 are put on the 8-bit scale."""
     pixels = frame.pixels
     if pixels.dtype not in (np.uint8, np.uint16):
         pixels = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
         if frame.pixels.dtype.kind in "fb" and pixels.max() <= 1:
             pixels *= 255
+    return pixels
+
+
+def raw_channels(frame: Frame) -> dict[str, Array]:
+    """Each is contiguous."""
+    pixels = raw_values(frame)
     if pixels.ndim == 2:
         return {GREY: np.ascontiguousarray(pixels)}
     red, green, blue = cv2.split(pixels)
@@ -61,9 +68,21 @@ def full_scale(plane: Array) -> float:
     return max(4095.0 if max(high - low, widened) <= 4095 else 65535.0, high - low)
 
 
+def grey_step(plane: Array) -> float:
+    """The usual gap between the values that occur, which stretching widens. It is 0 where too few do."""
+    sample = sample_of(plane)
+    low, high = np.quantile(sample, [0.01, 0.99])
+    values = np.unique(sample[(sample >= low) & (sample <= high)])
+    return float(np.median(np.diff(values))) if len(values) >= _FEWEST_VALUES else 0.0
+
+
 def clipping_level(plane: Array, scale: float) -> float:
     """Values from here up are clipped. An offset moves the top beyond the full scale."""
-    return max(float(plane.max()), scale) - _CLIPPED * scale
+    low, high, _, _ = cv2.minMaxLoc(plane)
+    # A dim picture on a large offset ends beyond the full scale too, but not at the top of any depth.
+    if high > scale and 0 < high - low < scale / 2 and not math.log2(high + 1).is_integer():
+        high = low + scale
+    return max(high, scale) - _CLIPPED * scale
 
 
 def has_structure(plane: Array) -> bool:
@@ -75,15 +94,33 @@ def has_structure(plane: Array) -> bool:
     return bool(1 - roughness / variance > max(0.15, min(0.5, 3.5 / math.sqrt(small.size))))
 
 
-def refuse_bright_field(plane: Array) -> None:
-    """Judged in the middle, as an eyepiece's field has a black surround."""
+def refuse_bright_field(channels: dict[str, Array], measured: str) -> None:
+    plane = channels[measured]
+    if (_has_bright_ground(plane) or _is_white_lit(channels)) and has_structure(_middle(plane)):
+        raise RefusalError("the background is bright, as in a bright-field picture; this assay needs fluorescence")
+
+
+def _middle(plane: Array) -> Array:
+    """An eyepiece's field has a black surround."""
     height, width = plane.shape
-    middle = plane[height // 6 : height - height // 6, width // 6 : width - width // 6]
+    return plane[height // 6 : height - height // 6, width // 6 : width - width // 6]
+
+
+def _is_white_lit(channels: dict[str, Array]) -> bool:
+    """A thick stained section is dark in one colour, but lets some of each through, and much of another."""
+    if GREY in channels or any(plane.dtype != np.uint8 for plane in channels.values()):
+        return False
+    colours = np.stack([sample_of(_middle(plane)) for plane in channels.values()]) / 255
+    least, most = np.median(colours.min(axis=0)), np.quantile(colours.max(axis=0), 0.25)
+    return bool(least > _BRIGHT_GROUND / 2 and most > _BRIGHT_GROUND)
+
+
+def _has_bright_ground(plane: Array) -> bool:
+    middle = _middle(plane)
     darkest, low, quartile, median, high = np.quantile(overview(middle), [0.002, 0.1, 0.25, 0.5, 0.998]).tolist()
     scale = full_scale(plane)
     # Only in 8 bits is the ground's level known: a deeper file may have any offset.
     is_lit = scale == 255 and low > _BRIGHT_GROUND * scale and high < 2.8 * low
     is_eyepiece = min(plane.shape) >= _SMALLEST_PHOTO and median - darkest > max(scale / 2, high - median)
     has_dark_objects = median - darkest > _DARK_OBJECTS * (high - median) and quartile > (darkest + median) / 2
-    if (is_lit or is_eyepiece or (has_dark_objects and median > _BRIGHT_GROUND / 2 * scale)) and has_structure(middle):
-        raise RefusalError("the background is bright, as in a bright-field picture; this assay needs fluorescence")
+    return bool(is_lit or is_eyepiece or (has_dark_objects and median > _BRIGHT_GROUND / 2 * scale))

@@ -144,6 +144,7 @@ def test_a_signed_well_stays_as_signed_and_is_graded_again_when_reopened(rig, ru
     patient = run.add(90)
     signed = rig.change(f"/samples/{patient}", "sign")
     assert run.well(patient)["grade"] == "intermediate"
+    assert run.try_confirm(patient).status_code == 409
     rig.upload("dimmer.png", png(100), sample=positive)
     for path in (f"{run.path}/wells/{patient}/remove", f"{run.path}/delete"):
         assert rig.api.post(path, json={}).status_code == 409

@@ -21,7 +21,7 @@ TILED = picture((120, 90), (200, 120), (240, 170), level=14)
     [
         (TILES, TILED, None),
         (TILES, np.zeros_like(TILED), None),
-        (TILES, 30 - TILED, "Too dark"),
+        (replace(TILES, fluorescence=False), TILED, "Too dark"),
         (TILES, np.full_like(TILED, 255), "Too bright"),
         (HEMOCYTOMETER, TILED, "Too dark"),
     ],

@@ -40,7 +40,7 @@ CHROMATIN = Assay(
     name="chromatin",
     title="Chromatin pattern",
     settings=ChromatinSettings,
-    labels=(Label(NUCLEUS, "#00c853"), Label(LEUKOCYTE, "#9e9e9e")),
+    labels=(Label(NUCLEUS, "#00c853", "nuclei"), Label(LEUKOCYTE, "#9e9e9e", "leukocytes")),
     quantities=(
         Quantity("count", "Nuclei", "count", headline=True),
         Quantity("measured", "Nuclei with granule measures", "count"),
@@ -59,6 +59,7 @@ CHROMATIN = Assay(
     report=report,
     pool=pool,
     required_settings={},
+    method_settings=("crop",),
     parts=(Label(NUCLEUS, "#00b8ff"), Label("granule", _GRANULE_COLOUR)),
     levels=Levels("Sensitivity", len(LEVELS), USUAL_LEVEL, _GRANULE_COLOUR, tuple(_in_both_units(OF_GRANULES))),
     galleries=(Gallery("Most unusual first", (NUCLEUS,), unusualness, caption=("granules", "area_um2", "area_px")),),

@@ -10,7 +10,7 @@ from appliance.assays.hep2.grading import control_failure
 from appliance.assays.hep2.labels import LABELS, MITOTIC, NEGATIVE, PATTERNS
 from appliance.assays.hep2.report import pool, report
 from appliance.assays.hep2.settings import Hep2Settings
-from appliance.assays.presentation import Controls, Distribution, Gallery
+from appliance.assays.presentation import Controls, Distribution, Gallery, Goal
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.fluorescence import find_nuclei
 from appliance.vision.network import Network
@@ -21,10 +21,10 @@ _CLASSIFIERS = ("hep2-patterns", "hep2-texture")
 
 def _antibody_plane(frame: Frame, settings: Hep2Settings) -> Array:
     channels = raw_channels(frame)
-    plane = channels[GREY if GREY in channels else settings.channel]
+    channel = GREY if GREY in channels else settings.channel
     if not settings.crop:  # the middle of a cut-out cell is all nucleus
-        refuse_bright_field(plane)
-    return plane
+        refuse_bright_field(channels, channel)
+    return channels[channel]
 
 
 def _find_with_network(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
@@ -70,6 +70,9 @@ HEP2 = Assay(
     report=report,
     pool=pool,
     required_settings={},
+    method_settings=("channel", "bit_depth", "crop"),
+    fluorescence=True,
+    goal=Goal("count", "goal"),
     galleries=(
         Gallery("Mitotic cells", (MITOTIC,), _surest, caption=("signal",)),
         Gallery("Interphase cells", tuple(PATTERNS), _surest, caption=("icap", "signal")),

@@ -6,17 +6,17 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.assays.findings import FOUND_AS, Findings, FoundObject, Value
 from appliance.assays.hep2.classing import Classifier
 from appliance.assays.hep2.close_ups import close_up, view_diameters
 from appliance.assays.hep2.labels import CLASSES, DEBRIS, UNCLASSIFIED
-from appliance.assays.hep2.light import FOUND_AS, SEEN_AS, Scene, light_of
+from appliance.assays.hep2.light import SEEN_AS, Scene, light_of
 from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.hep2.signal import blank_signal, clipped_shares, ground_at, peaks_of
 from appliance.imaging.frame import Array
 from appliance.vision.detail import noise_in
 from appliance.vision.outlines import Outlines
-from appliance.vision.raw_levels import clipping_level, full_scale, has_structure, sample_of
+from appliance.vision.raw_levels import clipping_level, full_scale, grey_step, has_structure, overview, sample_of
 from appliance.vision.shape import shape_of
 
 _CHUNK = 256  # cells whose close-ups are held at once
@@ -30,18 +30,24 @@ _NOISE_WINDOW = 256
 def findings_of(raw: Array, outlines: Outlines, classifier: Classifier, settings: Hep2Settings) -> Findings:
     plane = raw.astype(np.float32, copy=False)
     scale = full_scale(raw)
-    ceiling = clipping_level(raw, 2**settings.bit_depth - 1 if settings.bit_depth and scale > 255 else scale)
+    is_deep = scale > 255
+    if is_deep and settings.bit_depth:
+        scale = 2**settings.bit_depth - 1
+    ceiling = clipping_level(raw, scale)
     objects, ids = (_cut_out if settings.crop else _field)(plane, outlines, classifier, ceiling)
     window = plane[tuple(slice(max(0, side - _NOISE_WINDOW) // 2, (side + _NOISE_WINDOW) // 2) for side in raw.shape)]
     scene = Scene(
         full_scale=scale,
         noise=round(noise_in(window, np.ones(window.shape, bool)), 3),
         blank_signal=round(blank_signal(plane), 2),
-        is_flooded=bool(np.quantile(sample_of(raw), 0.25) >= (ceiling if scale > 255 else scale / 2)),
+        is_flooded=bool(np.quantile(sample_of(raw), 0.25) >= (ceiling if is_deep else scale / 2)),
         is_cut_out=settings.crop,
+        grey_step=grey_step(raw),
+        # A deep file may have any offset, and a cut-out cell shows little background.
+        background=0 if is_deep or settings.crop else round(float(np.quantile(overview(plane), 0.1)), 2),
     )
     # Not even the stored findings of a dark field name a pattern: review shows them as the machine's answer.
-    if not light_of(objects, scene, Hep2Settings(bit_depth=settings.bit_depth)).shows_patterns:
+    if not light_of(objects, scene, Hep2Settings()).shows_patterns:
         objects = [each if each.label == DEBRIS else replace(each, label=UNCLASSIFIED) for each in objects]
     objects = [replace(each, measures=each.measures | {FOUND_AS: each.label}) for each in objects]
     return Findings(raw.shape[1], raw.shape[0], objects, scene.to_json(), ids)

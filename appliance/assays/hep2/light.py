@@ -5,30 +5,43 @@ from dataclasses import asdict, dataclass
 from statistics import median
 from typing import Any
 
-from appliance.assays.findings import FoundObject
+from appliance.assays.findings import FOUND_AS, FoundObject
 from appliance.assays.hep2.grading import POSITIVE, grade, why_ungraded
 from appliance.assays.hep2.labels import DEBRIS, MITOTIC, NEGATIVE
 from appliance.assays.hep2.settings import Hep2Settings
 
 SEEN_AS = "seen_as"  # a finding's measure: the network's class, whatever the light
-FOUND_AS = "found_as"  # a finding's measure: the label that it was stored with, by which a person's is known
 
 _FEWEST_CELLS = 5
 _SMALLEST_NUCLEUS, _SURELY_A_NUCLEUS = 150, 700  # areas in pixels: 14 and 30 across
 _DARK = 0.07  # of the full scale
 _DARK_IN_NOISE = 6  # standard deviations
+# These two do not change when a picture is stretched before it is saved.
+_DARK_IN_STEPS = 12  # of the grey values that occur
+_DARK_IN_BACKGROUNDS = 1.4
 _MOST_CLIPPED = 0.05  # of the usual cell's pixels
 
 
 @dataclass(frozen=True)
 class Scene:
-    """The findings' context. `is_flooded` says that the background itself is bright."""
+    """The findings' context. `is_flooded` says that the background itself is bright. What is unknown is 0."""
 
     full_scale: float
     noise: float
     blank_signal: float
     is_flooded: bool
     is_cut_out: bool
+    grey_step: float = 0
+    background: float = 0
+
+    @property
+    def dark_below(self) -> float:
+        return max(
+            _DARK * self.full_scale,
+            _DARK_IN_NOISE * self.noise,
+            _DARK_IN_STEPS * self.grey_step,
+            _DARK_IN_BACKGROUNDS * self.background,
+        )
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -59,15 +72,13 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
     if scene.is_flooded:
         doubt = "The background is bright, so there is no signal or pattern. Check the filter and the exposure."
         return Light(None, None, shows_patterns=False, doubt=doubt)
-    scale = 2**settings.bit_depth - 1 if settings.bit_depth and scene.full_scale > 255 else scene.full_scale
-    ungraded = why_ungraded(settings, _DARK * scale)
+    ungraded = why_ungraded(settings, _DARK * scene.full_scale)
     notes = (ungraded,) if ungraded else ()
-    dark_below = max(_DARK * scale, _DARK_IN_NOISE * scene.noise)
     # Mitotic cells are round and thick, and shine even in a negative well.
     left_out = (DEBRIS,) if scene.is_cut_out else (DEBRIS, MITOTIC)
     cells = [each for each in objects if "signal" in each.measures and class_of(each) not in left_out]
     signal = round(_usual(cells, "signal"), 2) if cells else scene.blank_signal
-    is_dark = signal < dark_below
+    is_dark = signal < scene.dark_below
     intensity = None if ungraded else grade(signal, settings)
 
     if scene.is_cut_out and not cells:
@@ -82,7 +93,7 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
     if cells and _usual(cells, "clipped") > _MOST_CLIPPED:
         doubt = "The cells are saturated, so there is no signal, and speckles may be lost. Shorten the exposure."
         least = intensity if intensity == POSITIVE else None
-        return Light(None, least, shows_patterns=True, is_saturated=True, doubt=doubt, notes=notes)
+        return Light(None, least, shows_patterns=not is_dark, is_saturated=True, doubt=doubt, notes=notes)
     if intensity == NEGATIVE:
         doubt = None if cells else "No cell can be seen. Check that the shutter was open and the well holds cells."
         return Light(signal, intensity, shows_patterns=False, doubt=doubt)
@@ -92,8 +103,8 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
         doubt = "The signal is very faint. A negative serum's glow can look like a pattern."
         return Light(signal, intensity, shows_patterns=True, doubt=doubt, notes=notes)
     cause = (
-        f"The field is dark (signal {signal:.0f}, under {dark_below:.0f}), so it has no label: a negative well, "
-        "a weak one and a closed shutter look alike without passing controls."
+        f"The field is dark or faint (signal {signal:.0f}, under {scene.dark_below:.0f}), so it has no label: "
+        "a negative well, a weak one and a closed shutter look alike without passing controls."
     )
     return Light(signal, None, shows_patterns=False, notes=(cause, *notes))
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
-from appliance.assays.findings import NEEDS_REVIEW, FieldReport, Findings, FoundObject, Summary
+from appliance.assays.findings import FOUND_AS, NEEDS_REVIEW, FieldReport, Findings, FoundObject, Summary
 from appliance.assays.hep2.grading import POSITIVE, grade
 from appliance.assays.hep2.labels import DEBRIS, ICAP, MITOTIC, NEGATIVE, PATTERNS, UNCLASSIFIED
-from appliance.assays.hep2.light import FOUND_AS, SEEN_AS, Light, Scene, chosen_label, class_of, light_of
+from appliance.assays.hep2.light import SEEN_AS, Light, Scene, chosen_label, class_of, light_of
 from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.hep2.vote import Vote, vote_of
 from appliance.imaging.frame import PixelSize

@@ -30,6 +30,13 @@ class Hep2Settings(AssaySettings):
         title="Camera's bits",
         description="How many bits the camera fills in a 16-bit file. Left empty, it is 12 unless values span more.",
     )
+    goal: int = Field(
+        default=50,
+        ge=1,
+        le=100_000,
+        title="Cells a well",
+        description="Hands-free capture stops here, so that the next well's fields do not join this one's.",
+    )
     crop: bool = Field(
         default=False, title="One cut-out cell", description="The image is one cell, classed even if it is very dim."
     )

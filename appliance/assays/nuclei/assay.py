@@ -18,7 +18,7 @@ from appliance.vision.raw_levels import raw_channels, refuse_bright_field
 def _find_with_network(frame: Frame, settings: NucleiSettings, networks: Sequence[Network]) -> Findings:
     channels = raw_channels(frame)
     channel = nuclear_channel(channels, settings.channel)
-    refuse_bright_field(channels[channel])
+    refuse_bright_field(channels, channel)
     return findings_of(channels, channel, find_nuclei(channels[channel], networks[0], crop=False))
 
 
@@ -31,7 +31,7 @@ NUCLEI = Assay(
     name="nuclei",
     title="Fluorescent nuclei",
     settings=NucleiSettings,
-    labels=(Label(NUCLEUS, "#ffd600"),),
+    labels=(Label(NUCLEUS, "#ffd600", "nuclei"),),
     quantities=(
         Quantity("count", "Nuclei counted", "count", headline=True),
         Quantity("area_um2", "Mean area", "decimal", "µm²", headline=True),
@@ -50,6 +50,8 @@ NUCLEI = Assay(
     report=report,
     pool=pool,
     required_settings={},
+    method_settings=("channel",),
+    fluorescence=True,
     galleries=(Gallery("Nuclei, least regular first", rank=_least_solid, caption=("area_um2", "solidity")),),
     distributions=(
         Distribution("area_um2", "Area", "µm²"),

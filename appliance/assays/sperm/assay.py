@@ -90,6 +90,7 @@ SPERM = Assay(
     report=report,
     pool=pool,
     required_settings={},
+    method_settings=("crop",),
     parts=(
         Label("acrosome", "#ffd600"),
         Label("nucleus", "#2979ff"),

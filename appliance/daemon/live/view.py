@@ -8,6 +8,7 @@ from threading import Condition
 from appliance.daemon.live.collector import Outcome
 from appliance.daemon.pictures import as_jpeg
 from appliance.exports.close_up import brightened
+from appliance.exports.shown import as_shown
 from appliance.exports.tracing import outlines_json
 from appliance.imaging.frame import Frame
 from appliance.live.capture import Sight
@@ -30,12 +31,16 @@ class LiveFrame:
     outcome: Outcome
 
     @cached_property
+    def shown(self) -> Frame:
+        return as_shown(self.frame, self.result.findings)
+
+    @cached_property
     def jpeg(self) -> bytes:
-        return as_jpeg(self.frame, SIDE_PX)
+        return as_jpeg(self.shown, SIDE_PX)
 
     @cached_property
     def brightened_jpeg(self) -> bytes:
-        return as_jpeg(brightened(self.frame), SIDE_PX)
+        return as_jpeg(brightened(self.shown), SIDE_PX)
 
     @cached_property
     def outlines(self) -> dict[int, list[list[float]]]:

@@ -88,7 +88,7 @@ def frame(station: TheStation, live: TheLoop, wanted: Annotated[WantedFrame, Que
         jpeg=b64encode(newest.brightened_jpeg if wanted.brighten else newest.jpeg).decode(),
         outlines=newest.outlines,
         tint=_tint(station, newest, wanted),
-        gain=field_gain(newest.frame),
+        gain=field_gain(newest.shown),
         result=newest.result.to_json(),
         focus=newest.sight.focus,
         exposure_warning=newest.sight.exposure.warning,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -18,6 +18,7 @@ from appliance.exports.tints import Tint, tint_of
 from appliance.exports.tracing import outlines_json
 from appliance.imaging.frame import Frame
 from appliance.imaging.whole_slide import Box, WholeSlide
+from appliance.pipeline import Result
 from appliance.store import fields
 from appliance.web.api.common import PathId, Responses, TheStation
 
@@ -145,9 +146,14 @@ def _picture(station: Station, result_id: int) -> Iterator[Frame | WholeSlide]:
             with _slides.slide(station.folder.images / image_file) as slide:
                 yield slide
         else:
-            yield _shown.frame(station.folder.images / image_file, listing["page"])
+            yield _shown.frame(station.folder.images / image_file, result_id, partial(_result, station, result_id))
     except RefusalError as refusal:
         raise NotFoundError(f"result {result_id} has no picture: {refusal}") from None
+
+
+def _result(station: Station, result_id: int) -> Result:
+    with station.reading() as db:
+        return fields.load_result(db, result_id, objects=False)
 
 
 def _tint(station: Station, result_id: int, layers: Layers) -> Tint:

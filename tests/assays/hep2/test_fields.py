@@ -18,6 +18,7 @@ from tests.assays.hep2.wells import CONTROLS, analysed, exposed, glow, place_of
 DEPTHS = {
     "12 bits": lambda pixels: pixels.astype(np.uint16) * 16,
     "12 bits with an offset": lambda pixels: pixels.astype(np.uint16) * 16 + 2000,
+    "12 bits, stored as signed": lambda pixels: pixels.astype(np.uint16) * 16 + 32768,
     "16 bits": lambda pixels: pixels.astype(np.uint16) * 257,
     "floats": lambda pixels: pixels / np.float32(255),
     "green with a red counterstain": lambda pixels: np.dstack([exposed(glow("homogeneous"), 200), pixels, 0 * pixels]),
@@ -78,6 +79,20 @@ def test_a_dark_field_is_never_a_pattern_and_is_negative_only_by_controls(peak, 
     assert not labels_in(graded) & set(PATTERNS)
 
 
+@pytest.mark.parametrize("save", [".png", ".jpg"])
+@pytest.mark.parametrize("gain", [4, 7])
+def test_a_negative_well_that_was_brightened_before_saving_has_no_pattern(gain, save):
+    pixels = cv2.imdecode(cv2.imencode(save, exposed(glow("homogeneous"), 5) * np.uint8(gain))[1], 0)
+    result = analysed(pixels)
+    assert (result.summary["label"], result.summary["signal"] > 18) == (None, True)
+    assert labels_in(result) <= {"unclassified", "debris"}
+
+
+def test_a_negative_well_stretched_from_its_background_has_no_pattern():
+    pixels = exposed(glow("homogeneous"), 5)
+    assert analysed(cv2.subtract(pixels, 5).astype(np.uint16) * 4000).summary["label"] is None
+
+
 def test_a_dim_field_keeps_its_outlines_and_controls_reveal_its_pattern():
     result = analysed(exposed(glow("homogeneous"), 13))
     assert (result.summary["count"], result.summary["label"]) == (20, None)
@@ -90,6 +105,13 @@ def test_a_dim_field_keeps_its_outlines_and_controls_reveal_its_pattern():
 @pytest.mark.parametrize(("peak", "label"), [(8, None), (60, "centromere")])
 def test_the_file_s_depth_changes_no_label(depth, peak, label):
     assert analysed(DEPTHS[depth](exposed(glow("centromere"), peak))).summary["label"] == label
+
+
+@pytest.mark.parametrize("offset", [0, 500, 5000, 32768])
+def test_a_negative_well_on_any_offset_is_negative_and_not_saturated(offset):
+    pixels = exposed(glow("homogeneous"), 6).astype(np.uint16) * 8 + offset
+    summary = analysed(pixels, negative_control=40, positive_control=2000).summary
+    assert (summary["label"], summary["saturated"]) == ("negative", False)
 
 
 def test_a_camera_of_ten_bits_must_be_named():
@@ -139,6 +161,12 @@ def test_noise_has_no_cell(shape, crop):
 def test_a_bright_field_picture_is_refused():
     result = Analyser(HEP2).analyse(Frame(220 - exposed(glow("homogeneous"), 120)), "stained")
     assert (result.status, "bright-field" in result.error) == ("refused", True)
+
+
+def test_a_thick_stained_section_is_refused():
+    tissue = exposed(glow("speckled"), 150)
+    pixels = np.dstack([cv2.add(tissue, 110), cv2.add(tissue, 40), cv2.add(tissue, 90)])
+    assert Analyser(HEP2).analyse(Frame(pixels), "section").status == "refused"
 
 
 def test_real_negatives_get_no_pattern(shared_data):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.findings import FOUND_AS, Findings, FoundObject
 from appliance.assays.hep2.assay import HEP2
 from appliance.assays.hep2.labels import CLASSES, PATTERNS
-from appliance.assays.hep2.light import FOUND_AS, SEEN_AS, Scene
+from appliance.assays.hep2.light import SEEN_AS, Scene
 from appliance.pipeline.review import Add, Relabel, replay
 from tests.assays.hep2.wells import CONTROLS
 

@@ -19,11 +19,11 @@ export const viewer = new Viewer(byId("canvas"));
 
 export function legend({ objects, guides, review }, labels) {
   const key = (style, title) => html("span", {}, swatch(style), title);
-  const counts = labels.map(({ name }) => [name, objects.filter((each) => each.counted && each.label === name).length]);
+  const counts = labels.map(({ name, plural }) => [name, plural, objects.filter((each) => each.counted && each.label === name).length]);
   const uncounted = objects.filter((each) => !each.counted);
   const removed = review.corrections.filter((each) => each.now === null).length;
   return [
-    counts.map(([name, count]) => count && key(styleOf(labels, name), `${count} ${name}`)),
+    counts.map(([name, plural, count]) => count && key(styleOf(labels, name), `${count} ${(count > 1 && plural) || name}`)),
     uncounted.length && key(styleOf(labels, uncounted[0].label, false), `${uncounted.length} not counted`),
     removed && key(REMOVED, `${removed} removed`),
     [...new Set(guides.map((guide) => guide.kind))].map((kind) => key(guideStyle(kind), GUIDE_TITLES[kind])),

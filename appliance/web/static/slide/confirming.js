@@ -25,7 +25,7 @@ export async function confirmWells(slide, wells) {
   });
 }
 
-export const openNegatives = (slide) => slide.wells.filter((each) => groupOf(each) === "negative" && !each.confirmed_pattern);
+export const openNegatives = (slide) => slide.wells.filter((each) => groupOf(each) === "negative" && !each.confirmed_pattern && !each.signed);
 
 // A well that needs review is never confirmed unnoticed.
 export async function confirmNegatives(slide) {

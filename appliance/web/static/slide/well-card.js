@@ -105,6 +105,6 @@ export function wellCard(well, slide, assay, status) {
     pictures(well, slide, status),
     result(well, slide, assay),
     confirmation(well),
-    html("div", { class: "foot" }, verdicts(well, slide), links(well), !well.signed && intake(well, slide, status)),
+    html("div", { class: "foot" }, !well.signed && verdicts(well, slide), links(well), !well.signed && intake(well, slide, status)),
   );
 }
