@@ -29,15 +29,16 @@ _DESCRIPTION = f"Aperio Image Library\r\nsimulated|AppMag = 40|MPP = {UM_PER_PX}
 def measure(bench: Bench) -> list[Table]:
     slide, centres = cached_slide()
     run = _analyse(slide)
-    found = np.array([(each["x"] + each["width"] / 2, each["y"] + each["height"] / 2) for each in run["objects"]])
+    counted = [each for each in run["objects"] if each["counted"]]
+    found = np.array([(each["x"] + each["width"] / 2, each["y"] + each["height"] / 2) for each in counted])
     near = np.linalg.norm(centres[:, None] - found.reshape(-1, 2), axis=2) * UM_PER_PX < 40
-    resolved = sum("spermatocytes" in each["measures"] for each in run["objects"])
+    resolved = sum("spermatocytes" in each["measures"] for each in counted)
     figures = [
         Figure("start to result", run["wall_seconds"], SECONDS, at_most=180),
         Figure("processor time", run["cpu_seconds"], SECONDS, note="of all cores together"),
         Figure("peak memory", run["peak_mb"], MEGABYTES, at_most=1500),
         Figure("tubules found exactly once", float((near.sum(axis=1) == 1).mean()), SHARE),
-        Figure("objects that are no tubule", int((~near.any(axis=0)).sum()), COUNT),
+        Figure("counted objects that are no tubule", int((~near.any(axis=0)).sum()), COUNT),
         Figure("tubules whose cells were counted", resolved, COUNT),
     ]
     return [Table(f"A whole slide of {WIDTH:,} x {HEIGHT:,} pixels and {TUBULES} tubules (simulated)", figures)]

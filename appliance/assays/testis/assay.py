@@ -2,9 +2,10 @@
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.presentation import Distribution, Gallery
+from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, SUGGESTED_STAGE
 from appliance.assays.testis.report import CELLS, LENGTHS, pool, report
 from appliance.assays.testis.settings import TestisSettings
-from appliance.assays.testis.stages import EARLY, GROUPS, LATE, MIDDLE, SPAN_OF, STAGE, SUGGESTED_STAGE, UNSTAGED
+from appliance.assays.testis.stages import EARLY, GROUPS, LATE, MIDDLE, SPAN_OF, UNSTAGED
 from appliance.assays.testis.staging import STAGING
 from appliance.assays.testis.steps import MODELS, SLIDE_STEPS, find
 from appliance.assays.testis.study import study
@@ -33,6 +34,7 @@ TESTIS = Assay(
         Quantity("with_cells", "Of those, with cells counted", "count"),
         Quantity("oblique", "Oblique", "count"),
         Quantity("cut", "Cut by the edge", "count"),
+        Quantity("not_tubules", "Outlines not taken for tubules", "count"),
     ),
     methods={"net": Method("Outlines tubules, finds their germ cells and suggests stages.", MODELS, find)},
     report=report,
@@ -41,7 +43,7 @@ TESTIS = Assay(
     parts=(Label("epithelium", "#00b8ff"), Label("lumen", "#ffd600")),
     galleries=(
         *(Gallery(title, (group,), caption=(STAGE, "diameter_um")) for group, title in _TITLES.items()),
-        Gallery("Unstaged", (UNSTAGED,), caption=(SUGGESTED_STAGE, "evidence", "not_staged_for")),
+        Gallery("Unstaged", (UNSTAGED,), caption=(SUGGESTED_STAGE, "evidence", NOT_STAGED_FOR)),
     ),
     distributions=(*(Distribution(*each) for each in _LENGTHS), Distribution("lumen_share", "Lumen share")),
     study=study,

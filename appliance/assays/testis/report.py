@@ -6,14 +6,17 @@ from dataclasses import replace
 from statistics import fmean
 
 from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE
 from appliance.assays.testis.criteria import NOT_SEMINIFEROUS
+from appliance.assays.testis.doubts import CUT, DOUBTFUL
 from appliance.assays.testis.settings import TestisSettings
-from appliance.assays.testis.stages import GROUPS, NOT_STAGED_FOR, STAGE, SUGGESTED_STAGE, UNSTAGED, stage_of
-from appliance.assays.testis.steps import CUT, CUT_BY_THE_EDGE
+from appliance.assays.testis.stages import GROUPS, UNSTAGED, stage_of
+from appliance.assays.testis.steps import CUT_BY_THE_EDGE
 from appliance.imaging.frame import PixelSize
 from appliance.statistics import binomial_interval
 
 OBLIQUE, IN_MEANS = "oblique", "in_means"
+NOT_SURELY_A_TUBULE = "not surely a tubule"
 LENGTHS = {"diameter": "Tubule diameter", "epithelium_height": "Epithelium height"}
 CELLS = {
     "spermatogonia": "Spermatogonia",
@@ -27,7 +30,7 @@ _RATIOS = ("lumen_share", "roundness")
 _MEANS = dict.fromkeys((*(f"{key}_{unit}" for unit in ("um", "px") for key in LENGTHS), *_RATIOS), "measured")
 _MEANS |= dict.fromkeys(CELLS, "with_cells")
 _MEANS["elongated_spermatids"] = "with_elongated"
-_COUNTS = ("count", *GROUPS, UNSTAGED, "cut", "oblique", "measured", "with_cells", "with_elongated")
+_COUNTS = ("count", *GROUPS, UNSTAGED, "cut", "not_tubules", "oblique", "measured", "with_cells", "with_elongated")
 
 
 def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize | None) -> FieldReport:
@@ -36,8 +39,11 @@ def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize |
     in_means = [each.measures for each in tubules if each.measures.get(IN_MEANS)]
     summary: Summary = {"count": len(tubules)}
     summary |= {label: sum(each.label == label for each in tubules) for label in (*GROUPS, UNSTAGED)}
+    left_out = Counter(str(each.measures[LEFT_OUT_FOR]) for each in objects if not each.counted)
+    cut = left_out.pop(CUT_BY_THE_EDGE, 0)
     summary |= {
-        "cut": len(objects) - len(tubules),
+        "cut": cut,
+        "not_tubules": left_out.total(),
         "oblique": sum(bool(each.measures.get(OBLIQUE)) for each in tubules),
         "measured": len(in_means),
         "with_cells": sum("spermatocytes" in each for each in in_means),
@@ -46,7 +52,8 @@ def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize |
     for key in _MEANS:
         values = [float(value) for each in in_means if (value := each.get(key)) is not None]
         summary[key] = round(fmean(values), 3) if values else None
-    warnings = _warnings(objects, tubules, len(in_means))
+    warnings = [f"Left out {count} of {len(objects)} outlines: {cause}." for cause, count in left_out.items()]
+    warnings += _warnings(tubules, cut, len(in_means))
     if in_means and pixel_size is None:
         warnings.append("The pixel size is unknown, so lengths are in pixels.")
     return FieldReport(objects, summary | _shares(summary), pixel_size, warnings)
@@ -78,12 +85,12 @@ def _reported(found: FoundObject, settings: TestisSettings, pixel_size: PixelSiz
     """A tubule that a person added has a stage and no more."""
     staging: dict[str, Value] = {STAGE: stage_of(found), SUGGESTED_STAGE: found.measures.get(SUGGESTED_STAGE)}
     measures = found.measures | staging
-    if measures.get(CUT):  # a part's size would pass for a tubule's
+    if cause := _left_out_for(found):  # its size would pass for a tubule's
         kept: dict[str, Value] = {key: value for key, value in measures.items() if not isinstance(value, float)}
-        return replace(found, counted=False, measures=kept | {IN_MEANS: False, LEFT_OUT_FOR: CUT_BY_THE_EDGE})
+        return replace(found, counted=False, measures=kept | {IN_MEANS: False, LEFT_OUT_FOR: cause})
     if "axis_ratio" in measures:
         measures[OBLIQUE] = float(measures["axis_ratio"] or 0) > settings.oblique_above
-        measures[IN_MEANS] = not measures[OBLIQUE] and measures.get(NOT_STAGED_FOR) != NOT_SEMINIFEROUS
+        measures[IN_MEANS] = not measures[OBLIQUE]
     if measures.get(OBLIQUE):  # the slant inflates these; the short diameter still holds
         measures = {key: value for key, value in measures.items() if key.removesuffix("_px") not in LENGTHS}
     if pixel_size:
@@ -92,13 +99,24 @@ def _reported(found: FoundObject, settings: TestisSettings, pixel_size: PixelSiz
     return replace(found, counted=True, measures=measures)
 
 
-def _warnings(objects: Sequence[FoundObject], tubules: Sequence[FoundObject], in_means: int) -> list[str]:
+def _left_out_for(found: FoundObject) -> str | None:
+    """Germ cells in layers prove a tubule, and so does a stage that a person gave."""
+    if found.measures.get(CUT):
+        return CUT_BY_THE_EDGE
+    if found.label != UNSTAGED or found.measures.get(STAGEABLE):
+        return None
+    if found.measures.get(NOT_STAGED_FOR) == NOT_SEMINIFEROUS:
+        return NOT_SEMINIFEROUS
+    return NOT_SURELY_A_TUBULE if found.measures.get(DOUBTFUL) else None
+
+
+def _warnings(tubules: Sequence[FoundObject], cut: int, in_means: int) -> list[str]:
     if not tubules:
-        return ["Every tubule is cut by the edge, so none was measured." if objects else "No tubule was found."]
+        return ["No tubule is whole in the picture, so none was measured." if cut else "No tubule was found."]
     unstaged = [each for each in tubules if each.label == UNSTAGED]
     of_all = f"of {len(tubules)} {'tubule' if len(tubules) == 1 else 'tubules'}"
     causes = Counter(cause for each in unstaged if (cause := each.measures.get(NOT_STAGED_FOR)))
-    warnings = [f"No stage is suggested for {count} {of_all}: {cause}." for cause, count in causes.most_common()]
+    warnings = [f"The machine cannot stage {count} {of_all}: {cause}." for cause, count in causes.most_common()]
     if len(unstaged) == len(tubules):
         warnings.append("No tubule is staged, so there are no stage frequencies. Suggestions count once confirmed.")
     elif unstaged:

@@ -1,6 +1,7 @@
 """The stages of the mouse's seminiferous cycle, as far as H&E tells them apart."""
 
 from appliance.assays.findings import FoundObject
+from appliance.assays.teaching import STAGE
 
 EARLY, MIDDLE, LATE, UNSTAGED = "early", "middle", "late", "unstaged"
 GROUPS = (EARLY, MIDDLE, LATE)
@@ -11,9 +12,6 @@ GROUP_OF = {"I-V": EARLY, **dict.fromkeys((*MIDDLE_STAGES, UNSPLIT), MIDDLE), "I
 SPAN_OF = {EARLY: "I-V", MIDDLE: UNSPLIT, LATE: "IX-XII"}
 # Of 2,314 tubules in 12 sections of normal C57BL/6 mice (Xu et al. 2021).
 PUBLISHED_SHARES = dict(zip(STAGES, (0.407, 0.094, 0.169, 0.048, 0.282), strict=True))
-
-# Measures
-STAGE, SUGGESTED_STAGE, STAGEABLE, NOT_STAGED_FOR = "stage", "suggested_stage", "stageable", "not_staged_for"
 
 
 def stage_of(tubule: FoundObject) -> str | None:

@@ -8,22 +8,22 @@ import cv2
 import numpy as np
 
 from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.assays.teaching import FEATURES, NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE
 from appliance.assays.testis.anatomy import EPITHELIUM, LUMEN, USUAL_DIAMETER_UM
 from appliance.assays.testis.cells import cells_of
 from appliance.assays.testis.criteria import TOO_FEW, obstacle, suggestion
+from appliance.assays.testis.doubts import CUT, with_doubts
+from appliance.assays.testis.edges import cut_tubules, within_stop
 from appliance.assays.testis.evidence import evidence_of
 from appliance.assays.testis.features import FEATURE_NAMES, features_of
 from appliance.assays.testis.germ_net import WORKING_UM_PER_PX, Tissue, read_tissue
 from appliance.assays.testis.net import find_tubules
 from appliance.assays.testis.settings import TestisSettings
-from appliance.assays.testis.stages import NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE, UNSTAGED
+from appliance.assays.testis.stages import UNSTAGED
 from appliance.assays.whole_slides import SlideSteps
-from appliance.imaging.field_of_view import lit_field, lit_outline
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
-from appliance.vision.density import white_of
 from appliance.vision.network import Network
-from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
 
 __all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", "find", "measure", "outline"]
@@ -31,12 +31,10 @@ __all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", 
 MODELS = ("testis-net", "germ-net")  # both steps are handed both
 OVERVIEW_UM_PER_PX = 3.0
 DETAIL_UM_PER_PX = WORKING_UM_PER_PX
-CUT, CUT_BY_THE_EDGE, UNRESOLVED = "cut", "cut by the edge", "cells not resolved"
+CUT_BY_THE_EDGE, UNRESOLVED = "cut by the edge", "cells not resolved"
 
 _COARSEST_UM_PER_PX = 0.9
 _WIDTHS_UM, _LONGEST_UM = (50, 450), 1500
-_GRAZE = 0.2  # an edge that runs along less of a tubule's diameter takes under 0.2% of its area
-_INSIDE_STOP = 0.01, 0.05  # of the field's radius: where it is fully lit, and where cut tubules surely reach
 _OF_ELONGATED = ("elongated_spermatids", "elongated_deep_share", "orientation_entropy")
 _MARGIN = 0.06  # of a tubule's box
 
@@ -59,17 +57,17 @@ def find(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) ->
             if vector:
                 features[str(tubule.id)] = vector
         objects.append(replace(tubule, measures=tubule.measures | more))
-    return replace(found, objects=objects, context={"features": {"names": list(FEATURE_NAMES), "of": features}})
+    return replace(found, objects=objects, context={FEATURES: {"names": list(FEATURE_NAMES), "of": features}})
 
 
 def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
     """Every measure that ends in `_px` is a length. No tubule is stageable until `measure` says so."""
-    tubules, parts, along_edge = _tubules_in_view(frame, networks[0])
-    on_edge, objects = np.bincount(along_edge, minlength=len(tubules) + 1), []
-    for number, window, mask in tubules.each():
+    pixels, stop = within_stop(frame.eight_bit)
+    tubules, parts = find_tubules(pixels, networks[0], frame.pixel_size.um_per_px if frame.pixel_size else None)
+    objects = []
+    for (number, window, mask), is_cut in zip(tubules.each(), cut_tubules(tubules, pixels, stop), strict=True):
         shape = shape_of(mask)
         lumen_share = np.count_nonzero(parts[window][mask] == LUMEN) / shape.area
-        is_cut = bool(on_edge[number] > _GRAZE * shape.diameter)
         measures: dict[str, Value] = {
             STAGE: None,
             **_no_stage(CUT_BY_THE_EDGE if is_cut else UNRESOLVED),
@@ -84,25 +82,7 @@ def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network])
         x, y, width, height = tubules.boxes[number - 1].tolist()
         score = round(float(tubules.scores[number - 1]), 3)
         objects.append(FoundObject(number, x, y, width, height, UNSTAGED, score, measures=measures))
-    return Findings(frame.width, frame.height, objects, id_mask=tubules.ids, parts_mask=parts)
-
-
-def _tubules_in_view(frame: Frame, network: Network) -> tuple[Outlines, Array, Array]:
-    """The tubules, their parts, and the ids all along the picture's edge and just inside an eyepiece's field stop."""
-    pixels, stop = frame.eight_bit, None
-    if (field := lit_field(pixels)) is not None:  # the black around it would pass for tissue
-        corners = lit_outline(field, frame.width, frame.height)
-        lit, inner = (np.rint(corners + by * (corners.mean(axis=0) - corners)).astype(np.int32) for by in _INSIDE_STOP)
-        stop = cv2.polylines(np.zeros(pixels.shape[:2], np.uint8), [inner], True, (1,)) > 0
-        pixels = pixels.copy()
-        pixels[cv2.fillConvexPoly(np.zeros(stop.shape, np.uint8), lit, (1,)) == 0] = white_of(pixels)
-    tubules, parts = find_tubules(pixels, network, frame.pixel_size.um_per_px if frame.pixel_size else None)
-    ids = tubules.ids
-    return (
-        tubules,
-        parts,
-        np.concatenate([ids[0], ids[-1], ids[:, 0], ids[:, -1], *([] if stop is None else [ids[stop]])]),
-    )
+    return Findings(frame.width, frame.height, with_doubts(objects), id_mask=tubules.ids, parts_mask=parts)
 
 
 def measure(

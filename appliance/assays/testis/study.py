@@ -6,9 +6,11 @@ from statistics import fmean
 
 from appliance.assays.findings import FoundObject, Value
 from appliance.assays.presentation import PooledField, Table
+from appliance.assays.teaching import PERSON
 from appliance.assays.testis.report import CELLS, IN_MEANS, LENGTHS
 from appliance.assays.testis.settings import TestisSettings
 from appliance.assays.testis.stages import GROUP_OF, GROUPS, MIDDLE_STAGES, PUBLISHED_SHARES, SPAN_OF, UNSPLIT, stage_of
+from appliance.assays.testis.staging import STAGING
 from appliance.statistics import binomial_interval
 
 _COLUMNS = ("Stage", "Tubules", "Share (%)", "95% interval (%)", "Xu et al. 2021 (%)")
@@ -38,6 +40,8 @@ def _frequencies(tubules: Sequence[FoundObject]) -> Table:
     ]
     rows[2:2] = [row(stage, [stage], is_known=not stages[UNSPLIT]) for stage in MIDDLE_STAGES]
     notes = [f"Staged: {staged} of {len(tubules)} tubules."]
+    if taught := sum(STAGING.staged_by(each) not in (None, PERSON) for each in tubules):
+        notes.append(f"A taught method staged {taught} of them, and a person {staged - taught}.")
     if staged < len(tubules):
         notes.append("The shares are of those alone, and are biased if some stages were staged more readily.")
     if stages[UNSPLIT]:

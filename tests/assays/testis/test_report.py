@@ -55,13 +55,24 @@ def test_a_new_label_overrules_the_stage(label, stage):
     assert reported(tubule(label, stage="VI")).objects[0].measures["stage"] == stage
 
 
-def test_cut_oblique_and_foreign_tubules_stay_out_of_the_means():
-    odd = {"cut": True}, {"axis_ratio": 2.0}, {"not_staged_for": NOT_SEMINIFEROUS}
+def test_cut_oblique_foreign_and_doubtful_tubules_stay_out_of_the_means():
+    odd = {"cut": True}, {"axis_ratio": 2.0}, {"not_staged_for": NOT_SEMINIFEROUS}, {"doubtful": True}
     tubules = [tubule(), *(tubule(diameter_px=900.0, **each) for each in odd)]
     field = reported(*tubules)
-    assert [field.summary[key] for key in ("diameter_um", "count", "cut", "oblique", "measured")] == [200, 3, 1, 1, 1]
+    assert [field.summary[key] for key in ("diameter_um", "count", "cut", "oblique", "measured")] == [200, 2, 1, 1, 1]
+    assert field.summary["not_tubules"] == 2
+    assert "Left out 1 of 5 outlines: not surely a tubule." in field.warnings
     assert ["diameter_um" in each.measures for each in field.objects[:3]] == [True, False, False]
     assert reported(*tubules, settings=TESTIS.parse_settings({"oblique_above": 3})).summary["measured"] == 2
+
+
+def test_germ_cells_in_layers_or_a_persons_stage_make_a_doubtful_outline_count():
+    assert reported(tubule(doubtful=True, stageable=True), tubule("late", doubtful=True)).summary["count"] == 2
+
+
+def test_the_frequencies_say_how_many_stages_are_a_machines():
+    tubules = tubule("early", staged_by="taught/lab"), tubule("late", staged_by="person"), tubule("late"), tubule()
+    assert "A taught method staged 1 of them, and a person 2." in frequencies(*tubules)[1]
 
 
 def test_without_a_pixel_size_lengths_are_in_pixels_and_do_not_pool_with_micrometres():
