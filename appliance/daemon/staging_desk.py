@@ -20,7 +20,7 @@ from appliance.teach.card import Classifier
 from appliance.teach.examples import made_by, staging_of
 from appliance.teach.shelf import Shelf
 
-_NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
+NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -51,7 +51,7 @@ class StagingDesk:
                 command, env=os.environ | _ONE_THREAD, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
             )
             with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+                os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
             told = process.communicate()[1].strip().rpartition("\n")[2].removeprefix("scopeside: ")
         finally:
             self.teaching = None

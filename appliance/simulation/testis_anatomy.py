@@ -131,7 +131,7 @@ class _Filling:
         furthest = max(furthest * min(anatomy.height / 64, 1), nearest + 3)
         dividing = rng.uniform(0.3, 0.9) if phase >= 12 else 0
         fill, clumps = by_phase((1, 0.42), (6, 0.28), (11, 0.14), spread=0.2), by_phase((1, 0.9), (11, 0.65))
-        self._scatter(Kind.SPERMATOCYTE, 3 * dividing, (14, furthest + 5), 3, 1.5, 0.8, 0.9, room=2)
+        self._scatter(Kind.SPERMATOCYTE, 3 * dividing, (14, max(furthest + 5, 14)), 3, 1.5, 0.8, 0.9, room=2)
         self._scatter(Kind.SPERMATOCYTE, 5 * dividing, (14, furthest + 8), 4.2, 1.02, 0.18, 0.4, 0.8)
         density = rng.uniform(7, 11) * (1 - dividing)
         self._scatter(Kind.SPERMATOCYTE, density, (nearest, furthest), radius, 1.06, fill, clumps)

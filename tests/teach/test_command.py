@@ -19,11 +19,11 @@ def save(folder, name, pixels):
 
 @pytest.fixture(scope="module")
 def tubules(tmp_path_factory):
-    """One tubule of each group from each of four sections. The last section is `val`."""
+    """Two tubules of each group from each of four sections. The last section is `val`."""
     folder, rows = tmp_path_factory.mktemp("tubules"), ["image,split,group,label,stage,um_per_px"]
     for section, split in enumerate(("train", "train", "train", "val")):
-        for number, (stage, label) in enumerate(GROUPS.items()):
-            name, rng = f"{section}-{label}.png", np.random.default_rng([section, number])
+        for number, (stage, label) in enumerate([*GROUPS.items()] * 2):
+            name, rng = f"{section}-{number}-{label}.png", np.random.default_rng([section, number])
             save(folder, name, draw_tubule(stage, UM_PER_PX, rng, Look()).pixels)
             rows.append(f"{name},{split},s{section},{label},{stage},{UM_PER_PX}")
     (folder / "index.csv").write_text("\n".join(rows))
@@ -31,20 +31,19 @@ def tubules(tmp_path_factory):
 
 
 def test_a_method_is_taught_from_a_folder_and_then_stages_and_is_scored(scopeside, tubules, tmp_path, monkeypatch):
-    monkeypatch.setattr("appliance.teach.checking.FEWEST_EXAMPLES", 3)
-    monkeypatch.setattr("appliance.teach.checking.LEAST_ACCURACY", 0.6)  # from two tubules a class
+    monkeypatch.setattr("appliance.teach.checking.FEWEST_EXAMPLES", 6)
     taught = json.loads(scopeside("teach", "testis", tubules, "--name", "lab", "--data", tmp_path, "--json").stdout)
-    assert (taught["passed"], np.sum(taught["checks"][0]["confusion"], axis=1).tolist()) == (True, [3, 3, 3])
-    assert "Add 3 more tubules of VI, from at least 3 more sections." in taught["checks"][1]["lacking"][0]
-    assert taught["notes"] == ["It learnt from the split train: 9 of 12 images."]
+    assert (taught["passed"], np.sum(taught["checks"][0]["confusion"], axis=1).tolist()) == (True, [6, 6, 6])
+    assert "Add 6 more tubules of VI, from at least 3 more sections." in taught["checks"][1]["lacking"][0]
+    assert taught["notes"] == ["It learnt from the split train: 18 of 24 images."]
 
     using = "--method", "lab", "--data", tmp_path, "--json"
-    image = tubules / "images" / "3-middle.png"
+    image = tubules / "images" / "3-1-middle.png"
     result = json.loads(scopeside("analyze", "testis", image, "--um-per-px", UM_PER_PX, *using).stdout)
     assert (result["method"], result["model_sha256"]["taught/lab"]) == ("lab", taught["sha256"])
     assert [each["measures"]["stage"] for each in result["objects"] if each["counted"]] == ["VI-VIII"]
     assert result["summary"]["middle_share"] == 1
-    assert json.loads(scopeside("evaluate", "testis", tubules, *using).stdout)["class_accuracy"] > 0.6
+    assert json.loads(scopeside("evaluate", "testis", tubules, *using).stdout)["class_accuracy"] > 0.8
     assert taught["sha256"] in scopeside("models", "--data", tmp_path).stdout
     assert scopeside("teach", "testis", tubules, "--name", "lab", "--data", tmp_path).exit_code == 2
 

@@ -112,7 +112,7 @@ def _left_out_for(found: FoundObject) -> str | None:
 
 def _warnings(tubules: Sequence[FoundObject], cut: int, in_means: int) -> list[str]:
     if not tubules:
-        return ["No tubule is whole in the picture, so none was measured." if cut else "No tubule was found."]
+        return ["No whole tubule was found." if cut else "No tubule was found."]
     unstaged = [each for each in tubules if each.label == UNSTAGED]
     of_all = f"of {len(tubules)} {'tubule' if len(tubules) == 1 else 'tubules'}"
     causes = Counter(cause for each in unstaged if (cause := each.measures.get(NOT_STAGED_FOR)))
