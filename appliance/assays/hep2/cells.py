@@ -79,7 +79,7 @@ def _cut_out(
     plane: Array, outlines: Outlines, classifier: Classifier, ceiling: float
 ) -> tuple[list[FoundObject], Array]:
     """Where the middle cell has no plausible outline, it is taken to fill the picture as cut-out cells do."""
-    mask = np.zeros(plane.shape, np.uint8)
+    mask: Array = np.zeros(plane.shape, np.uint8)
     if not has_structure(plane):
         return [], mask.astype(np.int32)
     mask[outlines.ids == outlines.middle()] = 1

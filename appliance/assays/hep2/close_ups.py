@@ -38,7 +38,8 @@ def view_diameters(diameters: Array) -> Array:
 
 def turned(angle: float, *, mirrored: bool = False) -> Array:
     cos, sin = math.cos(angle), math.sin(angle)
-    return np.array([[cos, -sin], [sin, cos]]) * (-1 if mirrored else 1, 1)
+    side = -1 if mirrored else 1
+    return np.array([[side * cos, -sin], [side * sin, cos]])
 
 
 def network_input(close_ups: list[Array]) -> Array:

@@ -69,6 +69,7 @@ def class_of(cell: FoundObject) -> str:
 
 
 def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Settings) -> Light:
+    doubt: str | None
     if scene.is_flooded:
         doubt = "The background is bright, so there is no signal or pattern. Check the filter and the exposure."
         return Light(None, None, shows_patterns=False, doubt=doubt)

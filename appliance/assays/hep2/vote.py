@@ -23,7 +23,7 @@ class Vote:
         return {
             "label": self.label,
             "icap": ICAP.get(self.label or ""),
-            "compartment": pattern and ("nuclear" if pattern.is_nuclear else "cytoplasmic"),
+            "compartment": ("nuclear" if pattern.is_nuclear else "cytoplasmic") if pattern else None,
             "agreement": self.share,
             "second_pattern": self.second,
         }
