@@ -54,8 +54,8 @@ def encoded(count: int, suffix: str = ".png") -> bytes:
     return cv2.imencode(suffix, discs(count))[1].tobytes()
 
 
-def eventually(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 30
+def eventually(condition: Callable[[], object], seconds: float = 30) -> None:
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)

@@ -19,14 +19,14 @@ import tifffile
 from roifile import ImagejRoi
 
 from appliance.daemon.whole_slides import keeper, workers
-from appliance.pipeline import Analyser
 from appliance.pipeline.pages import NO_WHOLE_SLIDES
 from appliance.store import slide_copies
 from tests import blots, scans
-from tests.daemon import rig as rigs
 from tests.daemon.rig import Rig, encoded, eventually, running
+from tests.daemon.slide_workers import for_blots
 
 PIXELS = blots.blot_pixels()
+WORKERS_START_S = 180  # on a busy machine
 
 
 @pytest.fixture(scope="module")
@@ -43,21 +43,21 @@ def gate(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def for_slides(monkeypatch):
-    monkeypatch.setattr(rigs, "disc_analyser", lambda: Analyser(blots.BLOTS))
-    monkeypatch.setattr(workers, "NICENESS", 1)  # or a busy machine would starve them
-
-
-@pytest.fixture
-def rig(tmp_path, for_slides, spots_installed):
+def rig(tmp_path, request, monkeypatch, spots_installed):
+    for_blots(monkeypatch, in_processes="gate" in request.fixturenames)
     with running(tmp_path) as rig:
         yield rig
 
 
 def held_up(rig, tmp_path):
     """Waits until all but the last disc are measured, and gives the job and the process that waits."""
-    eventually(lambda: [each["done"] for each in rig.get("/jobs")["jobs"]] == [3] and any(tmp_path.glob("held.*")))
+    eventually(lambda: any(tmp_path.glob("held.*")), WORKERS_START_S)  # asking the daemon meanwhile would slow them
+    eventually(lambda: [each["done"] for each in rig.get("/jobs")["jobs"]] == [3], WORKERS_START_S)
     return rig.get("/status")["jobs"][0], psutil.Process(int(next(tmp_path.glob("held.*")).suffix[1:]))
+
+
+def finished(rig):
+    eventually(lambda: not rig.get("/jobs")["jobs"], WORKERS_START_S)
 
 
 def has_ended(process):
@@ -148,6 +148,7 @@ def test_a_cancelled_slide_frees_its_workers_and_can_be_tried_again(gate, rig, t
     rig.post("/jobs", result_id=cancelled["id"])
     assert rig.api.post("/jobs", json={"result_id": cancelled["id"]}).status_code == 409
     gate.unlink()
+    finished(rig)
     rig.expect(("a.ome.tif", 4))
 
 
@@ -159,6 +160,7 @@ def test_a_worker_that_dies_is_replaced_and_a_sample_signed_meanwhile_stays_as_i
     rig.change(f"/samples/{sample['id']}", "sign")
     worker.kill()
     gate.unlink()
+    finished(rig)
     rig.expect(("field.png", 1), ("a.tif", 4))
     assert rig.results()[0]["sample_id"] is None
 
@@ -171,7 +173,8 @@ def test_a_killed_daemon_goes_on_from_what_it_measured_and_gives_one_result(gate
 
     @contextmanager
     def daemon():
-        start = f"import {workers.__name__} as w, appliance.cli.main as m; w.NICENESS = 0; m.app()"
+        start = f"import {workers.__name__} as w, appliance.cli.main as m; w.NICENESS = 0; "
+        start += "w.usable_cores = lambda: 2; m.app()"
         options = ["--assay", "blots", "--watch", tmp_path / "inbox", "--data", tmp_path / "data", "--port", "0"]
         environment = os.environ | {"PYTHONPATH": f"{package.parent}:{Path(__file__).parents[2]}"}
         command = [sys.executable, "-c", start, "run", *options]
@@ -189,6 +192,7 @@ def test_a_killed_daemon_goes_on_from_what_it_measured_and_gives_one_result(gate
     eventually(lambda: has_ended(worker))
     gate.unlink()
     with daemon() as (rig, _):
+        finished(rig)
         rig.expect(("a.ome.tif", 4))
         objects = rig.get(f"/results/{rig.results()[0]['id']}")["objects"]
         assert sum(each["measures"]["process"] in earlier for each in objects) == 3

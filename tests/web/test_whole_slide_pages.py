@@ -3,24 +3,23 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from appliance.daemon.whole_slides import workers
-from appliance.pipeline import Analyser
 from tests import blots, scans
-from tests.daemon import rig as rigs
 from tests.daemon.rig import eventually, running
+from tests.daemon.slide_workers import for_blots
 from tests.web.looking import headline, press
 
 
 @pytest.fixture
 def rig(tmp_path, monkeypatch):
-    monkeypatch.setattr(rigs, "disc_analyser", lambda: Analyser(blots.BLOTS))
-    monkeypatch.setattr(workers, "NICENESS", 0)
+    for_blots(monkeypatch, in_processes=False)
+    monkeypatch.setattr("appliance.pipeline.slide_run.usable_cores", lambda: 2)
     monkeypatch.setattr("appliance.web.api.bench.assay_names", lambda: ["blots"])
     for module in ("report", "field_files"):
         monkeypatch.setattr(f"appliance.exports.{module}.load_assay", lambda name: blots.BLOTS)
     monkeypatch.setenv(blots.GATE, str(tmp_path))
     with running(tmp_path) as rig:
         yield rig
+        (tmp_path / "shut").unlink(missing_ok=True)  # a thread that is held up would keep the daemon
 
 
 def on_screen(page, x, y):
