@@ -36,6 +36,23 @@ class Bench:
         """Those of a field in no sample, and of a new sample that is given no others."""
         return checked(self.assay, protocols.last_answer(db, self.assay.name) | self.fixed)
 
+    def recipe_after(
+        self,
+        db: Database,
+        protocol: str | None,
+        assay: str | None,
+        method: str | None,
+        settings: Json,
+        objective: str | None,
+    ) -> Recipe:
+        """What is not given comes from the protocol, where one is named."""
+        if not protocol:
+            return self.recipe(db, assay, method, settings, objective)
+        saved = protocols.protocol_named(db, protocol)
+        if saved.objective and objective is None:  # by name, to follow the objective's latest measurement
+            objective = saved.objective.name
+        return self.recipe(db, assay or saved.assay, method or saved.method, saved.settings | settings, objective)
+
     def recipe(
         self,
         db: Database,

@@ -14,13 +14,14 @@ from appliance.vision.outlining import Outliner
 WORKING_DIAMETER = 20
 _COARSE = 4
 _FAINTEST = 0.03  # of the picture's span: less contrast than this is not stretched further
+_QUIETEST = 10  # times the noise: likewise
 
 
 def find_nuclei(plane: Array, network: Network, *, crop: bool) -> Outlines:
     values = plane.astype(np.float32)
     if plane.dtype.kind == "f":
         np.nan_to_num(values, copy=False, posinf=0, neginf=0)
-    return Outliner(network, WORKING_DIAMETER, _preparer, lowest_score=0.6, sizes=(1, 1.25)).outline(values, crop=crop)[
+    return Outliner(network, WORKING_DIAMETER, _preparer, lowest_score=0.6, sizes=(1, 1.1)).outline(values, crop=crop)[
         0
     ]
 
@@ -31,19 +32,23 @@ def span_of(values: Array) -> float:
     return float(high - low) or 1.0
 
 
-def contrast_planes(values: Array, span: float) -> Array:
+def contrast_planes(values: Array, span: float, noise: float = 0) -> Array:
     """(2, h, w): the height above the nearby background, against the nearby peak and against the picture's span."""
     coarse, size = _coarse(values), values.shape[::-1]
     low = cv2.blur(cv2.erode(coarse, np.ones((15, 15), np.uint8)), (9, 9))
     reach = cv2.blur(cv2.dilate(coarse, np.ones((7, 7), np.uint8)), (7, 7)) - low
     above = values - cv2.resize(low, size)
-    planes = np.stack([above * cv2.resize(2 / (np.maximum(reach, 0) + _FAINTEST * span), size), above * (6 / span)])
+    reach = np.maximum(np.maximum(reach, 0) + _FAINTEST * span, _QUIETEST * noise)
+    planes = np.stack([above * cv2.resize(2 / reach, size), above * (6 / span)])
     planes /= np.sqrt(1 + np.abs(planes))  # so that bright dots do not drown a faint nucleus
     return planes
 
 
 def _preparer(zoomed: Array) -> Prepare:
-    return partial(contrast_planes, span=span_of(zoomed))
+    rows = zoomed[:: max(1, len(zoomed) // 32)]
+    steps = np.abs(rows[:, 2:] - rows[:, :-2])  # not of neighbours, which enlarging makes alike
+    noise = float(np.median(steps)) if steps.size else 0.0
+    return partial(contrast_planes, span=span_of(zoomed), noise=noise)
 
 
 def _coarse(values: Array) -> Array:

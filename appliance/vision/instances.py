@@ -42,13 +42,13 @@ def find_blobs(maps: Array) -> Blobs:
     inside = maps[INSIDE] > _HALF
     at = np.flatnonzero(inside)
     count, clump_map = cv2.connectedComponents(inside.view(np.uint8), connectivity=4)
-    clumps, cores = clump_map.ravel()[at], maps[CORE].ravel()[at]
+    clumps, cores = np.asarray(clump_map, np.int32).ravel()[at], maps[CORE].ravel()[at]
     # A clump whose core is unsure still gets one, and a low score.
     is_seed = cores >= np.minimum(0.7 * _peaks(clumps, cores, count), _HALF)[clumps]
     not_seeds = np.ones(inside.shape, np.uint8)
     not_seeds.ravel()[at[is_seed]] = 0
     _, nearest = cv2.distanceTransformWithLabels(not_seeds, cv2.DIST_L2, 5)
-    owners = nearest.ravel()[at] - 1
+    owners: Array = nearest.ravel()[at] - 1
     count = int(owners.max(initial=-1)) + 1
     at_home = _peaks(owners[is_seed], clumps[is_seed], count)[owners] == clumps
     at, owners, cores = at[at_home], owners[at_home], cores[at_home]

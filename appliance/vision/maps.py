@@ -34,12 +34,12 @@ def mirrored(network: Run) -> Run:
 def predict(pixels: Array, prepare: Prepare, network: Run) -> Array:
     """(maps, h/2, w/2) uint8, with 255 for 1, of a picture with even sides."""
     maps: Array | None = None
-    for tile in tiles(*pixels.shape[:2], _TILE, _OVERLAP):
+    for tile in tiles(pixels.shape[0], pixels.shape[1], _TILE, _OVERLAP):
         seen = _chances(prepare(pixels[tile.rows, tile.columns]), network)
         if maps is None:
             maps = np.empty((len(seen), pixels.shape[0] // 2, pixels.shape[1] // 2), np.uint8)
         own, within = zip(_halved(tile.own_rows, tile.rows), _halved(tile.own_columns, tile.columns), strict=True)
-        maps[:, *own] = seen[:, *within]
+        maps[:, own[0], own[1]] = seen[:, within[0], within[1]]
     assert maps is not None
     return maps
 
@@ -61,5 +61,5 @@ def _chances(planes: Array, network: Run) -> Array:
     padded = np.zeros((1, len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))), "f")
     padded[0, :, margin : margin + height, margin : margin + width] = planes
     chances = network(padded)[0][0]
-    levels = cv2.convertScaleAbs(chances.reshape(-1, chances.shape[2]), alpha=255).reshape(chances.shape)
+    levels: Array = cv2.convertScaleAbs(chances.reshape(-1, chances.shape[2]), alpha=255).reshape(chances.shape)
     return levels[:, margin // 2 : (margin + height) // 2, margin // 2 : (margin + width) // 2]

@@ -20,6 +20,7 @@ _CLOSE_ENOUGH = log(1.2)
 _TRUSTED = log(2.2)  # a size further than this from the working one is looked at again before the whole picture is
 _SURE = 0.8
 _FEW = 8
+_FILLING = 0.06  # of the picture
 _MOST_ZOOM = 3.0
 _MOST_PIXELS = 80e6
 
@@ -45,6 +46,14 @@ class _Look:
     def size(self) -> float:
         """The usual object's, in working diameters. From afar only the large ones are sure, so all have a say."""
         return float(np.quantile(self.blobs.sizes, 0.5, weights=self.blobs.scores**3, method="inverted_cdf"))
+
+    def beats(self, finer: "_Look") -> bool:
+        """A small, lone blob where a finer look is sure of several is those several, seen from afar."""
+        sure = self.votes > 0
+        is_clump = sure.sum() < 3 <= np.count_nonzero(finer.votes) and self.blobs.areas[sure].sum() < (
+            _FILLING * self.blobs.maps[0].size
+        )
+        return self.evidence > finer.evidence and not is_clump
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,13 @@ class Outliner:
 
     def _field(self, pixels: Array, likely_px: float | None) -> _Look:
         likely = self._look(pixels, self.working_diameter / likely_px, window=True) if likely_px else None
-        look = likely if likely and likely.evidence else self._search(pixels)
+        first, *others = [likely] if likely and likely.evidence else self._search(pixels)
+        look = self._at_working_scale(pixels, first)
+        if others and others[0].evidence > 3 * look.evidence:  # what seemed an object from afar was none
+            look = max(look, self._at_working_scale(pixels, others[0]), key=lambda each: each.evidence)
+        return look
+
+    def _at_working_scale(self, pixels: Array, look: _Look) -> _Look:
         if look.evidence and abs(log(look.size)) > _TRUSTED:
             closer = self._look(pixels, self._zoom_for(look), window=True)
             look = closer if closer.evidence else look
@@ -88,20 +103,21 @@ class Outliner:
         least, most = (size * look.zoom / look.size for size in self.sizes)
         return min(max(1.0, least), most, _MOST_ZOOM)
 
-    def _search(self, pixels: Array) -> _Look:
-        """The most telling of looks at several zooms. Without any evidence, it is one at the whole picture."""
+    def _search(self, pixels: Array) -> list[_Look]:
+        """Looks at several zooms, the most telling first. Without any evidence, that is one at the whole picture."""
         zoom = min(1.0, _GLANCE / sqrt(pixels.shape[0] * pixels.shape[1]))
-        best = self._look(pixels, zoom)
+        looks = [self._look(pixels, zoom)]
         for steps in (1, 2):  # the second is for one object that fills the picture
             if steps == 1 or 2 * self.working_diameter < _GLANCE / _LADDER**2:
                 coarser = self._look(pixels, zoom / _LADDER**steps)
-                if coarser.evidence > best.evidence and coarser.size > _LADDER ** (steps - 2):
-                    best = coarser
+                if coarser.beats(looks[0]) and coarser.size > _LADDER ** (steps - 2):
+                    looks.insert(0, coarser)
         # A large picture may hold a few small objects, which from afar look like one or like none.
-        while zoom < (1 / _LADDER if best.evidence else 1) and np.count_nonzero(best.votes) < _FEW:
+        while zoom < (1 / _LADDER if looks[0].evidence else 1) and np.count_nonzero(looks[0].votes) < _FEW:
             zoom = min(zoom * _LADDER, 1)
-            best = max(best, self._look(pixels, zoom, window=True), key=lambda each: each.evidence)
-        return best
+            finer = self._look(pixels, zoom, window=True)
+            looks.insert(0 if finer.evidence and not looks[0].beats(finer) else 1, finer)
+        return [looks[0], *sorted(looks[1:], key=lambda each: -each.evidence)]
 
     def _crop(self, pixels: Array) -> _Look:
         side = sqrt(pixels.shape[0] * pixels.shape[1])

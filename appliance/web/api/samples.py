@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
-from appliance.store import erasing, fields, protocols, samples
+from appliance.store import erasing, fields, samples
 from appliance.store.erasing import Deletion
 from appliance.store.reviewed import sample_sizes
 from appliance.store.samples import Sample, SampleEvent
@@ -95,13 +95,7 @@ def find(station: TheStation, search: Annotated[SampleSearch, Query()]) -> Sampl
 @router.post("/samples")
 def create(station: TheStation, body: NewSample) -> WholeSample:
     with station.reading() as db:
-        saved = protocols.protocol_named(db, body.protocol) if body.protocol else None
-        assay, method, settings = (saved.assay, saved.method, saved.settings) if saved else (None, None, {})
-        # By name, so that a protocol follows its objective's latest measurement.
-        objective = saved.objective.name if saved and saved.objective and body.objective is None else body.objective
-        recipe = station.bench.recipe(
-            db, body.assay or assay, body.method or method, settings | body.settings, objective
-        )
+        recipe = station.bench.recipe_after(db, body.protocol, body.assay, body.method, body.settings, body.objective)
     details = _details(body) | {"protocol": body.protocol}
     return sample(station, station.samples.create(details, recipe, body.by, collect=body.collect))
 

@@ -16,7 +16,7 @@ from appliance.exports.csv_file import ENCODING
 from appliance.exports.names import safe_name
 from appliance.exports.slide_table import write_slide
 from appliance.pipeline.wells import Contents, Role, parse_dilution, suggest_contents
-from appliance.store import fields, protocols, samples, slides
+from appliance.store import fields, samples, slides
 from appliance.store.slide_reading import WholeSlide, read_slide
 from appliance.store.sql import LAST_ID
 from appliance.web.api.common import Act, Body, Id, Name, OptionalName, PathId, SettingValues, TheStation
@@ -112,12 +112,7 @@ def newest(
 @router.post("")
 def create(station: TheStation, body: NewSlide) -> WholeSlide:
     with station.reading() as db:
-        saved = protocols.protocol_named(db, body.protocol) if body.protocol else None
-        assay, method, settings = (saved.assay, saved.method, saved.settings) if saved else (None, None, {})
-        objective = saved.objective.name if saved and saved.objective and body.objective is None else body.objective
-        recipe = station.bench.recipe(
-            db, body.assay or assay, body.method or method, settings | body.settings, objective
-        )
+        recipe = station.bench.recipe_after(db, body.protocol, body.assay, body.method, body.settings, body.objective)
     return slide(station, _desk(station).create(body.name, recipe, body.by))
 
 

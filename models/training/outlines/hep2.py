@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from appliance.imaging.frame import Array
-from appliance.vision.fluorescence import find_nuclei
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
@@ -16,8 +15,7 @@ from appliance.vision.shape import shape_of
 from models.training.outlines.crops import Source
 from models.training.outlines.drawn_cells import drawn_field
 from models.training.outlines.fluorescent import RECIPE, empty_scene, fluorescent_scene
-from models.training.outlines.scene import Example, Scene, examples, grown
-from models.training.outlines.teacher import leave_doubts_untaught, leave_ground_untaught
+from models.training.outlines.scene import Scene, examples, grown
 
 __all__ = ["RECIPE", "sources"]
 
@@ -30,30 +28,14 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         specimens[each.row.text("group")].append((each.pixels(), each.mask("parts") > 0))
     crops = [cell for cells in specimens.values() for cell in cells[::3]]
     bowl = [fluorescent_scene(each.pixels(), each.mask("masks")) for each in examples(data, "nuclei-dsb2018")]
-    labelled = [
-        Source(field_scenes(data), 0.34, paired=0.15),
+    return [
+        Source(field_scenes(data), 0.4, paired=0.15),
         Source([_mosaic(cells, rng) for cells in specimens.values() for _ in range(3)], 0.14),
         Source([_alone(*cell) for cell in crops], 0.05, on_spots=1),
         Source([fluorescent_scene(*drawn_field(rng)) for _ in range(160)], 0.28),
         Source([scene for scene in bowl if scene.diameter > 18], 0.09, paired=0.1),
         Source([empty_scene(rng) for _ in range(80)], 0.04),
     ]
-    if teacher is None:
-        return labelled
-    fields = [each for each in examples(data, "hep2-agh-fields") if each.row.text("label") != "negative"]
-    return [
-        *labelled,
-        Source([_model_labelled(each, teacher) for each in fields + examples(data, "hep2-unlabelled")], 0.16),
-    ]
-
-
-def _model_labelled(example: Example, teacher: Network) -> Scene:
-    pixels = example.pixels()
-    found = find_nuclei(pixels[..., 1] if pixels.ndim == 3 else pixels, teacher, crop=False)
-    scene = fluorescent_scene(pixels, found.ids)
-    leave_doubts_untaught(scene, found, score=0.9, solidity=0.94)
-    leave_ground_untaught(scene, ~grown(found.ids > 0, scene.diameter / 3))
-    return scene
 
 
 def field_scenes(data: Path) -> list[Scene]:
