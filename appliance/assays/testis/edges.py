@@ -42,7 +42,7 @@ def cut_tubules(tubules: Outlines, pixels: Array, stop: Array | None) -> list[bo
 
 def _meets_unscanned(pixels: Array, mask: Array, diameter: float) -> bool:
     """Unscanned tiles are pure white. So is overexposed glass, but that meets no tissue in long straight lines."""
-    blank = cv2.inRange(pixels, (_BLANK,) * 3, (255,) * 3)
+    blank: Array = cv2.inRange(pixels, (_BLANK,) * 3, (255,) * 3)
     if not blank.any():
         return False
     shortest = round(max(_ALONG_BLANK * diameter, 4 * math.sqrt(diameter)))  # a curve's steps are shorter
@@ -52,5 +52,5 @@ def _meets_unscanned(pixels: Array, mask: Array, diameter: float) -> bool:
     for turns in range(4):
         turned = np.rot90(blank, turns)
         borders = cv2.morphologyEx(np.ascontiguousarray(turned[1:] & ~turned[:-1]), cv2.MORPH_OPEN, line)
-        length += np.count_nonzero(borders[np.rot90(near, turns)[1:]])
-    return bool(length > (_ALONG_BLANK + 2 * _NEAR_BLANK) * diameter)
+        length += int(np.count_nonzero(borders[np.rot90(near, turns)[1:]]))
+    return length > (_ALONG_BLANK + 2 * _NEAR_BLANK) * diameter
