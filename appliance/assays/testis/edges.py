@@ -42,7 +42,8 @@ def cut_tubules(tubules: Outlines, pixels: Array, stop: Array | None) -> list[bo
 
 def _meets_unscanned(pixels: Array, mask: Array, diameter: float) -> bool:
     """Unscanned tiles are pure white. So is overexposed glass, but that meets no tissue in long straight lines."""
-    blank: Array = cv2.inRange(pixels, (_BLANK,) * 3, (255,) * 3)
+    channels = np.atleast_3d(pixels).shape[2]
+    blank: Array = cv2.inRange(pixels, (_BLANK,) * channels, (255,) * channels)
     if not blank.any():
         return False
     shortest = round(max(_ALONG_BLANK * diameter, 4 * math.sqrt(diameter)))  # a curve's steps are shorter

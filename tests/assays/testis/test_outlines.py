@@ -44,6 +44,7 @@ def test_an_unscanned_tile_cuts_a_tubule_and_white_glass_does_not(glass, radius,
     pixels[ids > 0] = 150
     pixels[round(top * radius) :, round(left * radius) :] = 255
     assert cut_tubules(Outlines.of_mask(ids), pixels, None) == [is_cut]
+    assert cut_tubules(Outlines.of_mask(ids), pixels[..., 0].copy(), None) == [is_cut]
 
 
 def test_a_section_counts_its_whole_tubules_and_nothing_else():
