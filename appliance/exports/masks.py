@@ -4,7 +4,6 @@ import io
 
 import cv2
 import numpy as np
-import tifffile
 
 from appliance.assays.findings import Findings
 from appliance.imaging.frame import Array
@@ -25,6 +24,8 @@ def mask_file(mask: Array) -> tuple[str, bytes]:
     """Its suffix and content: a PNG, unless the mask has more than the 16 bits that one can hold."""
     if mask.itemsize <= 2:
         return ".png", cv2.imencode(".png", mask)[1].tobytes()
+    import tifffile  # slow to import, and rarely needed
+
     content = io.BytesIO()
     tifffile.imwrite(content, mask, compression="zlib")
     return ".tif", content.getvalue()
