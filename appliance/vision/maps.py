@@ -14,7 +14,7 @@ from appliance.vision.tiling import tiles
 INSIDE, CORE, SIZE = range(3)
 COMMON_MAPS = 3
 
-_TILE, _OVERLAP, _STRIDE = 768, 48, 16
+_TILE, _OVERLAP, _STRIDE = 1024, 48, 16
 _SMALLEST = 64  # a smaller picture is given a margin, as in training
 
 Prepare = Callable[[Array], Array]  # pixels to the network's (channels, h, w)

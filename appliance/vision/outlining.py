@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import log, sqrt
 
 import cv2
@@ -31,18 +32,18 @@ class _Look:
     blobs: Blobs
     whole: bool
 
-    @property
+    @cached_property
     def votes(self) -> Array:
         """How much each blob says of the scale."""
         votes: Array = np.maximum(self.blobs.scores - _SURE, 0) ** 2 * np.sqrt(self.blobs.areas)
         return votes
 
-    @property
+    @cached_property
     def evidence(self) -> float:
         """The sure objects' diameters together: a nucleus wins over its speckles, and many nuclei over a clump."""
         return float(self.votes.sum()) / self.zoom
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The usual object's, in working diameters. From afar only the large ones are sure, so all have a say."""
         return float(np.quantile(self.blobs.sizes, 0.5, weights=self.blobs.scores**3, method="inverted_cdf"))

@@ -19,7 +19,7 @@ def find_nuclei(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines
     """All nuclei, and for each whether it is a leukocyte's."""
     prepare = partial(density_planes, white=white_of(frame.eight_bit))
     outliner = Outliner(
-        network, WORKING_DIAMETER, lambda _: prepare, lowest_score=0.7, crop_size=CROP_SIZE, sizes=(1, 1.2)
+        network, WORKING_DIAMETER, lambda _: prepare, lowest_score=0.75, crop_size=CROP_SIZE, sizes=(0.9, 1.0)
     )
     likely_px = _USUAL_DIAMETER_UM / frame.pixel_size.um_per_px if frame.pixel_size else None
     nuclei, blobs = outliner.outline(frame.eight_bit, crop=crop, likely_px=likely_px)
