@@ -12,7 +12,7 @@ from appliance.assays.sperm.net import FLAGELLUM, IS_ACROSOME, IS_MIDPIECE, IS_V
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.density import density_planes
 from appliance.vision.flatten import BACKGROUND
-from appliance.vision.maps import INSIDE
+from appliance.vision.maps import CORE, INSIDE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.looks import restained
@@ -41,7 +41,7 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
     labelled = [
         Source(parsed, 0.36, size=net.LARGEST, paired=0.1, on_spots=0.92),
         Source(parsed, 0.08, paired=0.5, on_spots=0.92),
-        Source(outlined, 0.3, size=net.SMALLEST, paired=0.1, on_spots=0.92),
+        Source(outlined, 0.5, size=net.SMALLEST, paired=0.1, on_spots=0.92),
         Source([_debris(each) for each in phone_crops if each.row.text("label") == "non_sperm"], 0.03, on_spots=1),
         Source([littered(parsed[index], rng) for index in rng.permutation(len(parsed))[:80]], 0.05, size=1.1),
         Source([littered(scene, rng) for scene in outlined for _ in range(2)], 0.03, size=net.SMALLEST),
@@ -96,7 +96,11 @@ def _heads_only(example: Example, teacher: Network | None) -> Scene:
     areas, sides = facts[:, cv2.CC_STAT_AREA], facts[:, 2:4]
     speck = (areas < 70) & (sides.max(axis=1) < 11)
     scene.weights[grown(((areas >= 40) & ~speck)[pieces] & (pieces > 0), 9) & (ids == 0)] = 0
-    return replace(scene, spots=np.r_[scene.spots, scene.spots, _blobs(stained & (scene.weights[..., INSIDE] > 0))])
+    debris = stained & (scene.weights[..., INSIDE] > 0)
+    for index in (INSIDE, CORE):  # there is little of it, and a droplet is much like a round head
+        scene.weights[debris, index] = 5 * FULL_WEIGHT
+    droplets = _blobs(_stained(flat, 0.68, 6) & debris)
+    return replace(scene, spots=np.r_[scene.spots, scene.spots, _blobs(debris), droplets, droplets])
 
 
 def _model_labelled(example: Example, teacher: Network, crop: bool) -> Scene | None:
