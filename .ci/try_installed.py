@@ -9,9 +9,10 @@ import urllib.request
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 import appliance
-from appliance.assays.registry import assay_names
+from appliance.assays.registry import assay_names, load_assay
 from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
 
@@ -61,6 +62,8 @@ result = analyse("watched", "--out", "out", "--masks", "out")
 found = sum(each["label"] != "debris" for each in result["objects"])
 assert abs(found - cells) <= 0.1 * cells, f"found {found} of {cells} cells"
 assert analyse("watched", "--method", "paper")["status"] == "ok"
-assert all(analyse("watched", assay=name)["status"] == "ok" for name in assay_names())
+cv2.imwrite("dark.png", np.full((200, 200), 20, np.uint8))
+for name in assay_names():
+    assert analyse("dark.png" if load_assay(name).fluorescence else "watched", assay=name)["status"] == "ok"
 assert watch("watched")["summary"] == result["summary"]
 print(f"The installed wheel found {found} of {cells} simulated cells.")

@@ -15,6 +15,7 @@ INSIDE, CORE, SIZE = range(3)
 COMMON_MAPS = 3
 
 _TILE, _OVERLAP, _STRIDE = 1024, 48, 16
+_BLANK = 3  # grey levels
 _SMALLEST = 64  # a smaller picture is given a margin, as in training
 
 Prepare = Callable[[Array], Array]  # pixels to the network's (channels, h, w)
@@ -35,7 +36,7 @@ def predict(pixels: Array, prepare: Prepare, network: Run) -> Array:
     """(maps, h/2, w/2) uint8, with 255 for 1, of a picture with even sides."""
     maps: Array | None = None
     for tile in tiles(pixels.shape[0], pixels.shape[1], _TILE, _OVERLAP):
-        seen = _chances(prepare(pixels[tile.rows, tile.columns]), network)
+        seen = _within_margins(pixels[tile.rows, tile.columns], prepare, network)
         if maps is None:
             maps = np.empty((len(seen), pixels.shape[0] // 2, pixels.shape[1] // 2), np.uint8)
         own, within = zip(_halved(tile.own_rows, tile.rows), _halved(tile.own_columns, tile.columns), strict=True)
@@ -53,6 +54,24 @@ def relative_size(level: Array) -> Array:
 def _halved(own: slice, seen: slice) -> tuple[slice, slice]:
     start, stop = own.start // 2, min(own.stop, seen.stop) // 2
     return slice(start, stop), slice(start - seen.start // 2, stop - seen.start // 2)
+
+
+def _within_margins(pixels: Array, prepare: Prepare, network: Run) -> Array:
+    """Blank rows at the top and bottom, or columns at the sides, hold nothing and are not looked at."""
+    if pixels.dtype != np.uint8 or min(pixels.shape[:2]) < 4 * _SMALLEST:
+        return _chances(prepare(pixels), network)
+    grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    rows, columns = (_without_blank_ends(np.ptp(grey, axis) > _BLANK) for axis in (1, 0))
+    seen = _chances(prepare(pixels[rows, columns]), network)
+    beyond = [
+        (kept.start // 2, (side - kept.stop) // 2) for kept, side in zip((rows, columns), grey.shape, strict=True)
+    ]
+    return np.pad(seen, [(0, 0), *beyond])
+
+
+def _without_blank_ends(varies: Array) -> slice:
+    first, last = int(varies.argmax()), len(varies) - int(varies[::-1].argmax())
+    return slice(max(first // _STRIDE - 1, 0) * _STRIDE, min((last // _STRIDE + 2) * _STRIDE, len(varies)))
 
 
 def _chances(planes: Array, network: Run) -> Array:

@@ -103,3 +103,16 @@ def test_outlines_are_numbered_without_gaps_and_fill_their_boxes(seed, width, he
     found, kept = enlarged(find_blobs(np.stack([cv2.resize(each, (30, 24)) for each in noise])), width, height)
     assert kept.sum() == len(found) == found.ids.max()
     assert np.array_equal(Outlines.of_mask(found.ids).boxes, found.boxes)
+
+
+def test_blank_margins_are_skipped_and_maps_stay_in_place():
+    pixels, shapes = np.full((400, 600), 255, np.uint8), []
+    pixels[150:200, 300:420] = 0
+
+    def halving(batch):
+        shapes.append(batch.shape[2:])
+        return [batch[:, :, ::2, ::2]]
+
+    found = maps.predict(pixels, lambda part: (part[None] == 0).astype(np.float32), halving)
+    assert np.array_equal(found[0], ~pixels[::2, ::2])
+    assert shapes == [(96, 176)]
