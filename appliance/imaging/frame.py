@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+LIKE_PIXEL_SIZES = 1.05  # two calibrations of one objective lie closer than this
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from appliance.assays.declaration import Quantity
 from appliance.assays.findings import NEEDS_REVIEW, Summary
+from appliance.imaging.frame import LIKE_PIXEL_SIZES
 
 MOST_TITLES = 4
-LIKE_PIXEL_SIZES = 1.05  # two calibrations of one objective lie closer than this
 
 
 def carried_up(warnings: Sequence[Sequence[str]]) -> list[str]:

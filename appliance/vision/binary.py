@@ -28,12 +28,17 @@ def fill_holes(mask: Array) -> Array:
     return cv2.drawContours(mask.copy(), contours, -1, (1,), cv2.FILLED)
 
 
+def depth_in(mask: Array) -> Array:
+    """Each pixel's distance from the nearest one outside the mask, or beyond the patch."""
+    framed = cv2.copyMakeBorder(mask.astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    return cv2.distanceTransform(framed, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+
+
 def typical_half_width(mask: Array, least: float) -> float | None:
     """The median radius of the largest disc in each piece, from `least` up. Wide pieces weigh more than specks."""
     count, pieces = cv2.connectedComponents(mask)
     inside = mask > 0
     radii = np.zeros(count, np.float32)
-    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
-    np.maximum.at(radii, pieces[inside].astype(np.intp), depth[inside])
+    np.maximum.at(radii, pieces[inside].astype(np.intp), depth_in(mask)[inside])
     radii = radii[radii >= least]
     return float(np.quantile(radii, 0.5, weights=radii, method="inverted_cdf")) if len(radii) else None

@@ -21,9 +21,8 @@ def find_nuclei(plane: Array, network: Network, *, crop: bool) -> Outlines:
     values = plane.astype(np.float32)
     if plane.dtype.kind == "f":
         np.nan_to_num(values, copy=False, posinf=0, neginf=0)
-    return Outliner(network, WORKING_DIAMETER, _preparer, lowest_score=0.6, sizes=(1, 1.1)).outline(values, crop=crop)[
-        0
-    ]
+    outliner = Outliner(network, WORKING_DIAMETER, _preparer, lowest_score=0.6, sizes=(1, 1.1))
+    return outliner.outline(values, crop=crop)[0]
 
 
 def span_of(values: Array) -> float:

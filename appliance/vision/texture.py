@@ -26,12 +26,6 @@ def optical_density(patch: Array, white: float) -> Array:
     return density
 
 
-def depth_in(mask: Array) -> Array:
-    """Each pixel's distance from the nearest one outside the mask, or beyond the patch."""
-    framed = cv2.copyMakeBorder(mask.astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    return cv2.distanceTransform(framed, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
-
-
 def margination(densities: Array, depths: Array) -> float:
     """The mean density of the pixels shallower than their mean depth, less that of the deeper ones."""
     is_deep = depths > depths.mean()

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.vision.binary import depth_in
 from appliance.vision.detail import blur_in, coarse_noise_in, noise_in, repeats_in, smoothed
-from appliance.vision.texture import depth_in, optical_density, texture_of
+from appliance.vision.texture import optical_density, texture_of
 
 EVERYWHERE = np.ones((120, 120), bool)
 NOISE = np.random.default_rng(0).normal(0, 3, (120, 120)).astype(np.float32)

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.binary import depth_in
 from appliance.vision.detail import blur_in, blur_of_outline, coarse_noise_in, noise_in, repeats_in
-from appliance.vision.texture import depth_in
 
 TOO_SMALL, TOO_BLURRED = "too small to resolve granules", "too blurred to resolve granules"
 TOO_DARK, TOO_NOISY = "too dark to show granules", "too noisy to show granules"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
 from appliance.assays.nuclei.measuring import BACKGROUNDS, CHANNEL
 from appliance.assays.nuclei.settings import NucleiSettings
-from appliance.imaging.frame import PixelSize
+from appliance.imaging.frame import LIKE_PIXEL_SIZES, PixelSize
 from appliance.vision.raw_levels import COLOURS, GREY
 
 CHANNELS = (GREY, *COLOURS)
@@ -15,7 +15,6 @@ _SHAPE = ("area_um2", "diameter_um", *_IN_PIXELS, "eccentricity", "roundness", "
 _LENGTHS = ("diameter", "length", "width", "perimeter")
 _OF_A_PART = ("cut", LEFT_OUT_FOR, "mean_", "intensity_", "saturated_")
 _MOST_SATURATED = 0.1  # of the nuclei; more would pull the mean down
-_LIKE_PIXEL_SIZES = 1.05
 
 
 def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize | None) -> FieldReport:
@@ -57,7 +56,7 @@ def pool(fields: Sequence[Summary], settings: NucleiSettings) -> Summary:
         total = sum(value * weight for value, weight in zip(values, weights, strict=False))
         summary[key] = round(total / sum(weights), 3) if is_known else None
     scales = [float(field["diameter_um"] or 0) / float(field["diameter_px"] or 1) for field in used]
-    if scales and max(scales) > _LIKE_PIXEL_SIZES * min(scales):
+    if scales and max(scales) > LIKE_PIXEL_SIZES * min(scales):
         summary |= dict.fromkeys(_IN_PIXELS)
     return summary
 

@@ -8,8 +8,8 @@ from appliance.assays.testis.anatomy import Kind
 from appliance.assays.testis.elongated import find_heads
 from appliance.assays.testis.germ_net import WORKING_UM_PER_PX, Tissue
 from appliance.imaging.frame import Array
+from appliance.vision.binary import depth_in
 from appliance.vision.shape import Shape, shape_of
-from appliance.vision.texture import depth_in
 
 
 @dataclass(frozen=True)

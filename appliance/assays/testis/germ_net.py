@@ -7,12 +7,12 @@ import numpy as np
 
 from appliance.assays.testis.anatomy import Kind, Layer
 from appliance.imaging.frame import Array
+from appliance.vision.binary import depth_in
 from appliance.vision.density import density_planes
 from appliance.vision.instances import Blobs, enlarged, find_blobs
 from appliance.vision.maps import COMMON_MAPS, INSIDE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
-from appliance.vision.texture import depth_in
 
 WORKING_UM_PER_PX = 0.5
 OUTLINED_KINDS = tuple(kind for kind in Kind if kind != Kind.ELONGATED_SPERMATID)

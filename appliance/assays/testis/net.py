@@ -5,6 +5,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from appliance.assays.testis.anatomy import USUAL_DIAMETER_UM
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array
 from appliance.vision.density import density_planes, white_of
@@ -16,7 +17,6 @@ from appliance.vision.outlining import Outliner
 WORKING_DIAMETER = 56
 LARGEST = 1.8
 IS_LUMEN = COMMON_MAPS
-_USUAL_DIAMETER_UM = 200
 
 
 def find_tubules(pixels: Array, network: Network, um_per_px: float | None) -> tuple[Outlines, Array]:
@@ -28,7 +28,7 @@ def find_tubules(pixels: Array, network: Network, um_per_px: float | None) -> tu
     prepare = partial(density_planes, white=white)
     outliner = Outliner(mirrored(network), WORKING_DIAMETER, lambda _: prepare, sizes=(0.9, LARGEST), lowest_score=0.6)
     tubules, blobs = outliner.outline(
-        pixels, crop=False, likely_px=_USUAL_DIAMETER_UM / um_per_px if um_per_px else None
+        pixels, crop=False, likely_px=USUAL_DIAMETER_UM / um_per_px if um_per_px else None
     )
     lumen = cv2.resize(blobs.maps[IS_LUMEN], pixels.shape[1::-1]) > 127
     return tubules, (tubules.ids > 0) * (lumen + np.uint8(1))

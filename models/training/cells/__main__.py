@@ -1,9 +1,7 @@
 """Trains hemocytometer-net. models/hemocytometer-net/README.md gives the commands."""
 
 import argparse
-from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +9,7 @@ from torch.nn import functional
 
 from appliance.assays.hemocytometer.net.maps import ANY_CELL, DEAD, LOG_DIAMETER, MAPS
 from models.training.cells.batches import Batches
+from models.training.command import start_recipe
 from models.training.loop import load_average, train
 from models.training.network import QuarterUNet
 
@@ -37,20 +36,9 @@ def loss_of(maps: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds the hemocytometer-* sets")
-    parser.add_argument("run", type=Path, help="where the checkpoint and model.onnx go")
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--rate", type=float, default=4e-3)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--start-from", type=Path, help="an earlier run")
     parser.add_argument("--hold-back", action="store_true", help="leave out some groups, to choose thresholds on")
-    options = parser.parse_args()
+    options = start_recipe(parser, rate=4e-3)
 
-    cv2.setNumThreads(1)
-    torch.set_num_threads(options.threads)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(options.seed)
     network = cell_network()
     if options.start_from:
         load_average(network, options.start_from)

@@ -1,13 +1,11 @@
 """Trains hep2-patterns. models/hep2-patterns/README.md gives the commands."""
 
 import argparse
-from pathlib import Path
 
-import cv2
-import torch
 from torch import Tensor
 from torch.nn import functional
 
+from models.training.command import start_recipe
 from models.training.hep2_patterns.batches import Batches
 from models.training.hep2_patterns.classifier import Classifier
 from models.training.hep2_patterns.real import cut_out_cells, masked_cells, outlined_cells
@@ -21,22 +19,11 @@ def loss_of(logits: Tensor, classes: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds the hep2-* sets")
-    parser.add_argument("run", type=Path, help="where the checkpoint goes")
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--rate", type=float, default=1.5e-3)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--start-from", type=Path, help="an earlier run")
     parser.add_argument("--outlined", action="store_true", help="add hep2-agh-fields, outlined by hep2-net")
     parser.add_argument("--muon", action="store_true", help="for the inner layers, in place of AdamW")
     parser.add_argument("--hold-back", nargs="*", default=[], metavar="GROUP", help="groups to leave out")
-    options = parser.parse_args()
+    options = start_recipe(parser, rate=1.5e-3)
 
-    cv2.setNumThreads(1)
-    torch.set_num_threads(options.threads)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(options.seed)
     network = Classifier()
     if options.start_from:
         load_average(network, options.start_from)

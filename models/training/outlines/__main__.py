@@ -4,7 +4,6 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -13,6 +12,7 @@ from torch.nn import functional
 
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import MODELS
+from models.training.command import start_recipe
 from models.training.loop import export, load_average, train
 from models.training.network import HalfUNet
 from models.training.outlines.crops import training_crop
@@ -25,21 +25,10 @@ _PIXELS_A_BATCH = 150_000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assay", choices=["sperm", "nuclei", "hep2", "chromatin", "testis", "germ"])
-    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
-    parser.add_argument("run", type=Path, help="where the checkpoint goes")
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--rate", type=float, default=6e-3)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--start-from", type=Path, help="an earlier run")
     parser.add_argument("--self-train", action="store_true", help="that run also labels the images without outlines")
     parser.add_argument("--out", type=Path, help="instead of the shipped model")
-    options = parser.parse_args()
+    options = start_recipe(parser, rate=6e-3)
 
-    cv2.setNumThreads(1)
-    torch.set_num_threads(options.threads)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(options.seed)
     module = import_module(f"{__package__}.{options.assay}")
     recipe = module.RECIPE
     teacher = Teacher(options.start_from / "chances.onnx", options.threads) if options.self_train else None

@@ -5,10 +5,9 @@ import numpy as np
 
 from appliance.assays.sperm.paper.morphology import erase_tails
 from appliance.assays.sperm.paper.sizes import Sizes
+from appliance.assays.sperm.parts import ACROSOME, NUCLEUS
 from appliance.imaging.frame import Array
 from appliance.vision.binary import biggest_piece
-
-ACROSOME, NUCLEUS = 1, 2
 
 
 def head_parts(red: Array, head: Array, sizes: Sizes) -> Array:
