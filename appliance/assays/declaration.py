@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from appliance.assays.detected import Detected
 from appliance.assays.findings import FieldReport, Findings, Summary
 from appliance.assays.presentation import Controls, Distribution, Gallery, Goal, Levels, Reference, Study, TwoSlides
 from appliance.assays.teaching import Staging, Taught
@@ -86,6 +87,7 @@ class Assay(Generic[SettingsT]):
     `method_settings` are those that shape the findings, and so cannot change once a picture is analysed.
     `fluorescence` is never called too dark, and takes no flat field.
     With `movable_area`, `report` honours the findings' `region`.
+    `adopt` measures what a taught or imported network found; it is handed the default method's networks.
     The fields from `parts` on are described in presentation.py.
     """
 
@@ -114,6 +116,7 @@ class Assay(Generic[SettingsT]):
     controls: Controls | None = None
     staging: Staging | None = None  # see teaching.py
     whole_slides: SlideSteps[SettingsT] | None = None
+    adopt: Callable[[Frame, SettingsT, Sequence[Network], Detected], Findings] | None = None
 
     @property
     def default_method(self) -> str:

@@ -16,19 +16,21 @@ def demo(
     port: PortOption = DEFAULT_PORT,
 ) -> None:
     """Count live on a simulated microscope, which moves by itself, and show it in a browser."""
+    from appliance.config.web import Web
     from appliance.daemon.station import open_station
     from appliance.pipeline import Analyser
     from appliance.simulation.chamber import SimulatedChamber
     from appliance.sources.camera import parse_spec
     from appliance.store.data_folder import DataFolder
-    from appliance.web.server import listen, serve
+    from appliance.web.server import listen
+    from appliance.web.service import serve
 
     usual = SimulatedChamber()
     analyser = Analyser("hemocytometer", settings={"chamber": usual.chamber, "dilution": usual.dilution})
     with (
-        listen(port) as listener,
+        listen(Web(port=port)) as listener,
         TemporaryDirectory(prefix="scopeside-demo-") as scratch,
         open_station(DataFolder(data or Path(scratch)), analyser, simulated=True) as station,
     ):
         station.start_camera(parse_spec("simulator"), opens_samples=True)
-        serve(station, [], listener)
+        serve(station, [], listener, Web(port=port))

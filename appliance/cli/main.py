@@ -7,14 +7,19 @@ import typer
 from typer.core import TyperGroup
 
 from appliance import __version__
+from appliance.cli.accounts import accounts
 from appliance.cli.analyze import analyze
+from appliance.cli.backup import backup
 from appliance.cli.demo import demo
+from appliance.cli.doctor import doctor
 from appliance.cli.evaluate import evaluate
 from appliance.cli.export import export
 from appliance.cli.inspect import inspect
 from appliance.cli.models import models
+from appliance.cli.restore import restore
 from appliance.cli.run import run
 from appliance.cli.teach import teach
+from appliance.cli.verify import verify
 from appliance.errors import ScopesideError, UsageError
 
 
@@ -47,5 +52,7 @@ def scopeside(
     """Microscope assays on a small computer beside the microscope."""
 
 
-for command in (demo, run, analyze, export, inspect, evaluate, teach, models):
+for command in (demo, run, analyze, export, inspect, evaluate, teach, doctor, backup, restore, verify):
     app.command()(command)
+app.add_typer(models, name="models")
+app.add_typer(accounts, name="accounts")

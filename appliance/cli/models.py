@@ -2,12 +2,19 @@
 
 import hashlib
 
+import typer
+
 from appliance.cli.options import DataOption, JsonOption, data_folder
 from appliance.cli.terminal import print_json
 
+models = typer.Typer()
 
-def models(data: DataOption = None, as_json: JsonOption = False) -> None:
+
+@models.callback(invoke_without_command=True)
+def list_models(context: typer.Context, data: DataOption = None, as_json: JsonOption = False) -> None:
     """List the shipped and the taught models, with the hash that results record and the path of each one's card."""
+    if context.invoked_subcommand:
+        return
     from appliance.assays.teaching import TAUGHT
     from appliance.imaging.files import printable
     from appliance.vision.network import MODELS

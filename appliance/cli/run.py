@@ -50,6 +50,7 @@ def run(
     ] = None,
 ) -> None:
     """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
+    from appliance.config.web import Web
     from appliance.daemon.station import open_station
     from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
     from appliance.pipeline import Analyser
@@ -57,7 +58,8 @@ def run(
     from appliance.sources.folder import FolderSource
     from appliance.sources.naming import SamplePattern
     from appliance.store.data_folder import DataFolder
-    from appliance.web.server import listen, serve
+    from appliance.web.server import listen
+    from appliance.web.service import serve
 
     if watch and watch.exists() and not watch.is_dir():
         raise UsageError(f"--watch takes a folder, and {watch} is a file")
@@ -71,10 +73,10 @@ def run(
     pattern = SamplePattern(sample_pattern)
     folder = DataFolder(data) if data else DataFolder.default_simulated() if simulated else DataFolder.default()
     analyser = Analyser(assay_with_taught(assay, folder.root), method, parse_assignments(assignments), um_per_px)
-    with listen(port) as listener, open_station(folder, analyser, simulated=simulated) as station:
+    with listen(Web(port=port)) as listener, open_station(folder, analyser, simulated=simulated) as station:
         sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
         if spec:
             station.start_camera(spec, always_analyse=always_analyse)
         if webhook:
             station.courier.start(webhook)
-        serve(station, sources, listener)
+        serve(station, sources, listener, Web(port=port))

@@ -8,17 +8,21 @@ from threading import Event, Thread
 
 from sqlite_utils import Database
 
+from appliance.config.storage import Storage
 from appliance.daemon.bench import Bench
 from appliance.daemon.courier import Courier
 from appliance.daemon.exposure import exposure_in_words
 from appliance.daemon.field_desk import FieldDesk
 from appliance.daemon.grading import GradingWriter
+from appliance.daemon.health.monitor import Monitor
+from appliance.daemon.housekeeping import Housekeeper
 from appliance.daemon.intake import Intake
 from appliance.daemon.live.collector import Collector
 from appliance.daemon.live.fillings import Fillings
 from appliance.daemon.live.loop import LiveLoop
 from appliance.daemon.live.setup import CameraSetup
 from appliance.daemon.live.target import TargetReader
+from appliance.daemon.model_desk import ModelDesk
 from appliance.daemon.reference_desk import ReferenceDesk
 from appliance.daemon.sample_desk import SampleDesk
 from appliance.daemon.staging_desk import StagingDesk
@@ -39,7 +43,7 @@ log = logging.getLogger(__name__)
 
 
 class Station:
-    def __init__(self, analyser: Analyser, writer: Writer, *, simulated: bool) -> None:
+    def __init__(self, analyser: Analyser, writer: Writer, *, simulated: bool, storage: Storage) -> None:
         self.folder = writer.folder
         self.simulated = simulated
         self.bench = Bench(analyser, writer.folder)
@@ -53,6 +57,9 @@ class Station:
         self.intake = Intake(self.bench, writer, self._stop)
         self.slide_queue = SlideQueue(self.bench, writer, self.intake)
         self.slide_keeper = SlideKeeper(self.bench, writer, self.intake, self.slide_queue)
+        self.housekeeper = Housekeeper(self.bench, writer, storage)
+        self.models = ModelDesk(self.bench, writer, self.intake)
+        self.monitor = Monitor(self)
         self.live: LiveLoop | None = None
         self._threads: dict[Source, Thread] = {}
         self._faults: dict[Source, str] = {}
@@ -87,6 +94,9 @@ class Station:
         self.slide_keeper.stop()
         self.courier.stop()
         self.staging.stop()
+        self.monitor.stop()
+        self.models.stop()
+        self.housekeeper.stop()
         if self.live:
             self.live.stop()
         for thread in self._threads.values():
@@ -105,8 +115,13 @@ class Station:
             for source in self._threads
         ]
 
+    def stalled(self) -> list[str]:
+        """The sources whose threads have stopped advancing. One that waits for a folder or for room still advances."""
+        return []
+
     def _run(self, source: Source) -> None:
         def take(arrival: Arrival) -> None:
+            self.housekeeper.check_room()
             if not self.slide_keeper.offer(arrival):
                 self.intake.take(arrival)
             self._faults.pop(source, None)
@@ -124,7 +139,9 @@ class Station:
 
 
 @contextmanager
-def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = False) -> Iterator[Station]:
+def open_station(
+    folder: DataFolder, analyser: Analyser, *, simulated: bool = False, storage: Storage = Storage()
+) -> Iterator[Station]:
     if simulated and folder.root.resolve() == DataFolder.default().root.resolve():
         raise ScopesideError(f"{folder.root} is the folder for real results; give simulated ones another --data")
     with open_writer(folder) as writer:
@@ -134,10 +151,13 @@ def open_station(folder: DataFolder, analyser: Analyser, *, simulated: bool = Fa
             held = "real" if simulated else "simulated"
             raise ScopesideError(f"{folder.root} holds {held} results, which are kept apart; choose another --data")
         erasing.erase_images(writer)
-        station = Station(analyser, writer, simulated=simulated)
+        station = Station(analyser, writer, simulated=simulated, storage=storage)
         try:
             station.slide_keeper.start()
             station.slide_queue.start()
+            station.housekeeper.start()
+            station.models.start()
+            station.monitor.start()
             yield station
         finally:
             station.stop()

@@ -3,7 +3,17 @@
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import ScopesideError
-from appliance.store import schema_jobs, schema_masks, schema_references, schema_slides
+from appliance.store import (
+    schema_classes,
+    schema_health,
+    schema_intake,
+    schema_jobs,
+    schema_masks,
+    schema_models,
+    schema_references,
+    schema_slides,
+    schema_upkeep,
+)
 
 migrations = Migrations("scopeside")
 
@@ -186,6 +196,13 @@ def first_tables(db: Database) -> None:
 def masks_references_slides(db: Database) -> None:
     for statement in (*schema_masks.TABLES, *schema_references.TABLES, *schema_slides.TABLES, *schema_jobs.TABLES):
         db.execute(statement)
+
+
+@migrations()
+def upkeep_and_models(db: Database) -> None:
+    for part in (schema_intake, schema_upkeep, schema_health, schema_classes, schema_models):
+        for statement in part.TABLES:
+            db.execute(statement)
 
 
 def migrate(db: Database) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import onnxruntime
 
-from appliance.errors import ScopesideError
+from appliance.config.compute import Compute
+from appliance.errors import ScopesideError, UsageError
 from appliance.imaging.frame import Array
 
 _PACKAGE = Path(__file__).parents[1]
@@ -19,17 +20,29 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+_compute = Compute()
+
+
+def run_networks_on(compute: Compute) -> None:
+    """For the whole process. It holds for the networks that are loaded from now on."""
+    global _compute
+    if compute.provider not in (providers := onnxruntime.get_available_providers()):
+        raise UsageError(f"this onnxruntime has no provider {compute.provider}; it has {', '.join(providers)}")
+    _compute = compute
+    shipped_network.cache_clear()
+
+
 class Network:
     """A model with one input. Safe to call from several threads."""
 
-    def __init__(self, path: Path, threads: int | None = None) -> None:
-        content = path.read_bytes()
+    def __init__(self, model: Path | bytes, threads: int | None = None) -> None:
+        content = model.read_bytes() if isinstance(model, Path) else model
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(usable_cores(), 4)
+        options.intra_op_num_threads = threads or _compute.threads or min(usable_cores(), 4)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # else it idles hot
         # The arena stays on: tiling bounds it, and without it pictures of many sizes fragment the heap.
         options.enable_mem_pattern = False  # else a plan is kept for every size of picture
-        self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(content, options, providers=[_compute.provider])
         self._input_name = self._session.get_inputs()[0].name
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map

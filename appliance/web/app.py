@@ -10,15 +10,21 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from appliance import __version__
+from appliance.config.web import Web
 from appliance.daemon.station import Station
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
 from appliance.store.database import STORAGE_ERRORS
-from appliance.web import pages
+from appliance.web import metrics, pages
 from appliance.web.api import (
+    accounts,
     bench,
+    classes,
     culture,
     exports,
+    health,
     live,
+    model_files,
+    models,
     objectives,
     protocols,
     results,
@@ -28,6 +34,7 @@ from appliance.web.api import (
     slides,
     staging,
     uploads,
+    validation,
     webhook,
 )
 from appliance.web.api.common import Problem
@@ -49,12 +56,18 @@ TOPICS = (
     exports,
     webhook,
     culture,
+    classes,
+    models,
+    model_files,
+    validation,
+    health,
+    accounts,
 )
 STATUS_CODES: dict[type[ScopesideError], int] = {NotFoundError: 404, ConflictError: 409}
 UPLOADS_AT_ONCE = 2  # each is held whole in memory
 
 
-def create_app(station: Station) -> FastAPI:
+def create_app(station: Station, web: Web = Web()) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN, and its telemetry can be switched on from the environment.
     app = FastAPI(
         title="Scopeside",
@@ -72,6 +85,7 @@ def create_app(station: Station) -> FastAPI:
             topic.router, prefix="/api", responses={code: {"model": Problem} for code in (400, 404, 409)}
         )
     app.include_router(pages.router)
+    app.include_router(metrics.router)
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.exception_handler(ScopesideError)

@@ -15,6 +15,7 @@ from appliance.assays.declaration import Method
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.hemocytometer.assay import HEMOCYTOMETER
 from appliance.assays.hemocytometer.ruling.detect import survey
+from appliance.config.web import Web
 from appliance.daemon.station import Station, open_station
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
@@ -133,7 +134,7 @@ def running(
 ) -> Iterator[Rig]:
     inbox, folder = tmp_path / "inbox", DataFolder(tmp_path / data)
     inbox.mkdir(exist_ok=True)
-    with listen(0) as listener, open_station(folder, disc_analyser(**settings)) as station:
+    with listen(Web(port=0)) as listener, open_station(folder, disc_analyser(**settings)) as station:
         station.start(FolderSource(inbox, station.taken_files(), folder.images, patience, pattern))
         server, url = create_server(station), address_of(listener)
         thread = Thread(target=server.run, args=[[listener]])

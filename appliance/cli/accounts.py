@@ -1,0 +1,5 @@
+"""`scopeside accounts`."""
+
+import typer
+
+accounts = typer.Typer(no_args_is_help=True, help="Manage who may log in.")

@@ -1,0 +1,5 @@
+"""`scopeside backup`."""
+
+
+def backup() -> None:
+    """Copy a data folder, while the daemon runs or not."""

@@ -1,0 +1,5 @@
+"""`scopeside doctor`."""
+
+
+def doctor() -> None:
+    """Check cameras, permissions, folders, disk and models."""

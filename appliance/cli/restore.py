@@ -1,0 +1,5 @@
+"""`scopeside restore`."""
+
+
+def restore() -> None:
+    """Make a data folder from a backup."""

@@ -1,0 +1,5 @@
+"""`scopeside verify`."""
+
+
+def verify() -> None:
+    """Check the stored images against their hashes."""

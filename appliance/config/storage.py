@@ -1,0 +1,10 @@
+"""`[storage]`: how long things are kept, and how much of the disk stays free."""
+
+from pydantic import Field
+
+from appliance.config.section import Section
+
+
+class Storage(Section):
+    keep_days: int | None = Field(None, ge=1)
+    least_free_mb: int = Field(200, ge=10)

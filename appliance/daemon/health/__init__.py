@@ -1,0 +1,1 @@
+"""Whether the daemon and the microscope are well, and telling people when they are not."""

@@ -1,0 +1,3 @@
+"""Tables for classes."""
+
+TABLES: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""Tables for health."""
+
+TABLES: tuple[str, ...] = ()

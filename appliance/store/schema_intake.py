@@ -1,0 +1,3 @@
+"""Tables for intake."""
+
+TABLES: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""Tables for models."""
+
+TABLES: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""Tables for upkeep."""
+
+TABLES: tuple[str, ...] = ()

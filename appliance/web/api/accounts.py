@@ -1,0 +1,5 @@
+"""Logging in and out."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""A lab's own classes."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The daemon's and the microscope's health."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

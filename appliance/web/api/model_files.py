@@ -1,0 +1,5 @@
+"""Taking models in and giving them out, as files."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Teaching, rehearsing and promoting methods."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The validation report, and reviewed fields as a data set."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
