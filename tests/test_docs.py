@@ -12,13 +12,19 @@ from appliance.cli.main import app
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(ROOT.glob("docs/*.md"))
 COMMANDS = typer.main.get_command(app).commands
+COMMANDS |= {
+    f"{name} {inner}": each
+    for name, group in COMMANDS.items()
+    for inner, each in getattr(group, "commands", {}).items()
+}
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_has_a_section_and_its_options_are_documented(name):
+def test_a_command_and_its_options_are_documented(name):
     """An option may be documented on any page, and a command's section lists none that it lacks."""
-    assert f"\n## {name}\n" in (ROOT / "docs" / "command-line.md").read_text()
+    assert f"scopeside {name.split()[0]}" in (ROOT / "docs" / "command-line.md").read_text()
     manual = "\n".join(page.read_text() for page in PAGES)
+    assert f"scopeside {name}" in manual
     sections = [each for each in re.split(r"^##? ", manual, flags=re.MULTILINE) if each.startswith(f"{name}\n")]
     options = [each for each in COMMANDS[name].params if each.opts[0].startswith("--")]
     names = {each.opts[0] for each in options}
