@@ -1,0 +1,61 @@
+"""The log of which method each protocol, and each assay's default, was given by whom."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlite_utils import Database
+
+from appliance.store.sql import now, put, rows, value
+
+Action = Literal["saved", "promoted", "overridden", "went back", "upgraded"]
+
+
+class MethodChange(BaseModel):
+    """`upgraded` says that an upgrade changed a method's networks, in a folder that had kept none."""
+
+    id: int
+    assay: str
+    protocol: str | None = Field(description="Null for the assay's default.")
+    action: Action
+    old: str | None
+    new: str
+    made_at: str
+    made_by: str
+    rehearsal_id: int | None
+    reason: str | None
+
+
+def log_change(
+    db: Database, assay: str, protocol: str | None, action: Action, old: str | None, new: str, **details: object
+) -> None:
+    put(db, "method_changes", assay=assay, protocol=protocol, action=action, old=old, new=new, made_at=now(), **details)
+
+
+def changes(db: Database, assay: str) -> list[MethodChange]:
+    """Newest first."""
+    return [MethodChange(**row) for row in rows(db, "select * from method_changes where assay = ? order by -id", assay)]
+
+
+def last_method(db: Database, assay: str, protocol: str | None) -> str | None:
+    """It outlasts the protocol itself."""
+    sql = "select new from method_changes where assay = ? and protocol is ? and action != 'upgraded' order by -id"
+    method: str | None = value(db, f"{sql} limit 1", assay, protocol)
+    return method
+
+
+def default_method(db: Database, assay: str) -> str | None:
+    """The one that a person promoted for work without a protocol."""
+    return last_method(db, assay, None)
+
+
+def method_before(db: Database, assay: str, protocol: str | None) -> str | None:
+    """Where going back leads. Each step back takes one more change back, and never forward again."""
+    earlier: list[str] = []
+    for change in reversed(changes(db, assay)):
+        if change.protocol != protocol or change.action == "upgraded":
+            continue
+        if change.action == "went back":
+            earlier.pop()
+        elif change.old and change.old != change.new:
+            earlier.append(change.old)
+    return earlier[-1] if earlier else None
