@@ -1,0 +1,59 @@
+"""The daemon as a process: how it is told to end, and what it tells systemd. It imports nothing slow."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from appliance.daemon.health.logs import start_logging
+
+ENDINGS = signal.SIGTERM, signal.SIGINT
+LAST_MOMENT_S = 4.0
+
+told_to_end = threading.Event()
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def as_service() -> Iterator[None]:
+    """Sets up the log. Inside, SIGTERM and Ctrl+C set `told_to_end`, and the process has `LAST_MOMENT_S` left."""
+    start_logging()
+    ours, theirs = socket.socketpair()
+    theirs.setblocking(False)
+    threading.Thread(target=_await_ending, args=[ours], name="ending", daemon=True).start()
+    with theirs, ExitStack() as undoing:
+        # Through a socket, as Python's own handlers wait for the main thread, which may be deep in a library.
+        undoing.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(theirs.fileno()))
+        for ending in ENDINGS:
+            undoing.callback(signal.signal, ending, signal.signal(ending, lambda *_: None))
+        yield
+
+
+def _await_ending(signals: socket.socket) -> None:
+    with signals:
+        if not any(number[0] in ENDINGS for number in iter(lambda: signals.recv(1), b"")):
+            return
+        told_to_end.set()
+        notify("STOPPING=1")
+        time.sleep(LAST_MOMENT_S)
+    # As safe as a power cut, which the store is built for: what was under way is done again at the next start.
+    busy = sorted({each.name for each in threading.enumerate() if not each.daemon})
+    log.warning("ending without waiting for: %s", ", ".join(busy))
+    os._exit(0)
+
+
+def notify(state: str) -> None:
+    """As sd_notify(3). Outside systemd it does nothing."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link, suppress(OSError):
+            link.sendto(state.encode(), socket.MSG_DONTWAIT, "\0" + address[1:] if address[0] == "@" else address)
+
+
+def watchdog_s() -> float | None:
+    """How long systemd waits to be fed, if it watches this process."""
+    is_ours = os.environ.get("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
+    return int(os.environ.get("WATCHDOG_USEC") or 0) / 1e6 or None if is_ours else None
