@@ -27,7 +27,7 @@ def mirrored(network: Run) -> Run:
 
     def mean(batch: Array) -> list[Array]:
         looks = [np.flip(network(np.flip(batch, axes).copy())[0], axes) for axes in ((), (2,), (3,), (2, 3))]
-        return [np.mean(looks, axis=0)]
+        return [np.mean([_levels(look) for look in looks], axis=0).round().astype(np.uint8)]
 
     return mean
 
@@ -77,8 +77,16 @@ def _without_blank_ends(varies: Array) -> slice:
 def _chances(planes: Array, network: Run) -> Array:
     height, width = planes.shape[1:]
     margin = _STRIDE if min(height, width) < _SMALLEST else 0
+    if not (margin or height % _STRIDE or width % _STRIDE):
+        return _levels(network(planes[None])[0][0])
     padded = np.zeros((1, len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))), "f")
     padded[0, :, margin : margin + height, margin : margin + width] = planes
-    chances = network(padded)[0][0]
-    levels: Array = cv2.convertScaleAbs(chances.reshape(-1, chances.shape[2]), alpha=255).reshape(chances.shape)
+    levels = _levels(network(padded)[0][0])
     return levels[:, margin // 2 : (margin + height) // 2, margin // 2 : (margin + width) // 2]
+
+
+def _levels(chances: Array) -> Array:
+    """A network gives chances from 0 to 1, or as uint8 from 0 to 255."""
+    if chances.dtype == np.uint8:
+        return chances
+    return np.asarray(cv2.convertScaleAbs(chances.reshape(-1, chances.shape[-1]), alpha=255)).reshape(chances.shape)

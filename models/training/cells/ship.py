@@ -10,6 +10,7 @@ from models.training.cells.composed import drawn_scene
 from models.training.cells.crops import training_crop
 from models.training.cells.real import SETS, real_scene, training_images
 from models.training.quantise import quantise
+from models.training.streamline import streamline
 
 
 def main() -> None:
@@ -29,6 +30,7 @@ def main() -> None:
     scenes += [drawn_scene(rng, large) for _ in range(12)]
     crops = (training_crop(scene, None, rng)[0][None] for scene in scenes for _ in range(3))
     quantise(options.run / "model.onnx", options.out, crops)
+    streamline(options.out)
 
 
 if __name__ == "__main__":

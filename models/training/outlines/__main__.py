@@ -18,6 +18,7 @@ from models.training.network import HalfUNet
 from models.training.outlines.crops import training_crop
 from models.training.outlines.teacher import Teacher
 from models.training.quantise import quantise
+from models.training.streamline import streamline
 
 _PIXELS_A_BATCH = 150_000
 
@@ -59,6 +60,7 @@ def main() -> None:
     target = options.out or MODELS / f"{options.assay}-net" / "model.onnx"
     target.parent.mkdir(exist_ok=True)
     quantise(options.run / "chances.onnx", target, (crop[None].numpy() for crops in calibration for crop in crops))
+    streamline(target)
 
 
 if __name__ == "__main__":
