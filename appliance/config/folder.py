@@ -14,7 +14,7 @@ class Analysis(Section):
     assay: str | None = Field(None, min_length=1)
     method: str | None = Field(None, min_length=1)
     um_per_px: float | None = Field(None, ge=0.001, le=1000)
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
 
 
 class Folder(Analysis):
