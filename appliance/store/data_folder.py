@@ -1,9 +1,15 @@
 """Where things lie in a data folder."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+BACKUP_MARK = "scopeside-backup.json"  # in a folder of backups, and in each of them
+_DATABASE = "scopeside.db"
+_OWN_FOLDERS = ("images", "taught", "set-aside")
+_OWN_FILES = (_DATABASE, "daemon.lock", "accounts", "restore-unfinished")  # with their side files, so by prefix
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,16 @@ class DataFolder:
 
     @property
     def database(self) -> Path:
-        return self.root / "scopeside.db"
+        return self.root / _DATABASE
+
+    @property
+    def database_files(self) -> list[Path]:
+        """The database and SQLite's side files, which only make sense together."""
+        return [self.root / f"{_DATABASE}{side}" for side in ("", "-wal", "-shm", "-journal")]
+
+    @property
+    def before_upgrade(self) -> Path:
+        return self.root / f"{_DATABASE}.before-upgrade"
 
     @property
     def images(self) -> Path:
@@ -34,8 +49,35 @@ class DataFolder:
     def lock(self) -> Path:
         return self.root / "daemon.lock"
 
+    @property
+    def set_aside(self) -> Path:
+        """What a restore took the place of."""
+        return self.root / "set-aside"
+
+    @property
+    def restore_unfinished(self) -> Path:
+        return self.root / "restore-unfinished"
+
+    def create(self) -> None:
+        """For its owner alone, where it is not there yet."""
+        self.root.mkdir(0o700, parents=True, exist_ok=True)
+
+    def make_private(self) -> None:
+        """A folder that holds other things too, such as a home, stays open; only what is ours in it is closed."""
+        entries = list(self.root.iterdir())
+        own = [each for each in entries if _is_own(each.name)]
+        for path in (*own, self.root) if own == entries else own:
+            with suppress(OSError):  # a file system without modes, or another owner's
+                path.chmod(path.stat().st_mode & 0o700)
+
     def owns(self, path: Path) -> bool:
-        """Whether a resolved path is the database, one of its side files, the lock, an image or a taught model."""
+        """Whether a resolved path is, or lies in, something that Scopeside keeps here."""
+        root = self.root.resolve()
+        if path != root and path.is_relative_to(root) and _is_own(path.relative_to(root).parts[0]):
+            return True
         is_database = str(path).startswith(str(self.database.resolve()))
-        is_kept = any(path.is_relative_to(each.resolve()) for each in (self.images, self.taught))
-        return is_database or is_kept or path == self.lock.resolve()
+        return is_database or any(path.is_relative_to((root / each).resolve()) for each in _OWN_FOLDERS)
+
+
+def _is_own(name: str) -> bool:
+    return name in _OWN_FOLDERS or name.startswith(_OWN_FILES)

@@ -2,7 +2,6 @@
 
 from sqlite_utils import Database, Migrations
 
-from appliance.errors import ScopesideError
 from appliance.store import (
     schema_classes,
     schema_health,
@@ -14,6 +13,7 @@ from appliance.store import (
     schema_slides,
     schema_upkeep,
 )
+from appliance.store.sql import column, value
 
 migrations = Migrations("scopeside")
 
@@ -205,10 +205,18 @@ def upkeep_and_models(db: Database) -> None:
             db.execute(statement)
 
 
+MIGRATION_NAMES = frozenset(migration.name for migration in migrations.pending(Database(memory=True)))
+
+
+def applied_migrations(db: Database) -> set[str]:
+    """Asked for by every reader, so in two plain statements."""
+    table = migrations.migrations_table
+    if not value(db, "select 1 from sqlite_schema where name = ?", table):
+        return set()
+    return set(column(db, f"select name from {table} where migration_set = ?", migrations.name))
+
+
 def migrate(db: Database) -> None:
-    known = {migration.name for migration in migrations.pending(Database(memory=True))}
-    if any(applied.name not in known for applied in migrations.applied(db)):
-        raise ScopesideError(
-            "this data folder was written by a newer Scopeside; upgrade, or choose another with --data"
-        )
-    migrations.apply(db)
+    """All steps or none, so that a database is always in the format of some release."""
+    with db.atomic():
+        migrations.apply(db)

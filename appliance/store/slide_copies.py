@@ -28,11 +28,15 @@ _INCOMING, _OVERVIEW = "incoming", ".overview.jpg"
 @contextmanager
 def incoming(images: Path, name: str, size: int) -> Iterator[Path]:
     """Where to write a slide of about that size. What `adopt` has not taken by the end is removed."""
-    (images / _INCOMING).mkdir(exist_ok=True)
     if shutil.disk_usage(images).free < size + SPARE_BYTES:
         raise OSError(errno.ENOSPC, f"there is no room for a slide of {size / 1e6:,.0f} MB")
-    with TemporaryDirectory(dir=images / _INCOMING) as folder:
+    with TemporaryDirectory(dir=incoming_folder(images)) as folder:
         yield Path(folder) / Path(image_file_for("slide", name)).name
+
+
+def incoming_folder(images: Path) -> Path:
+    (images / _INCOMING).mkdir(exist_ok=True)
+    return images / _INCOMING
 
 
 def clear_incoming(images: Path) -> None:
@@ -86,7 +90,7 @@ def open_copy(path: Path) -> WholeSlide:
     slide = open_slide(path)
     if _lacks_small_level(slide):
         with suppress(RefusalError):
-            frame = open_image(read_content(Path(f"{path}{_OVERVIEW}"))).frame(0)
+            frame = open_image(read_content(overview_of(path))).frame(0)
             level = Level(frame.width, frame.height, lambda x, y, wide, high: frame.pixels[y : y + high, x : x + wide])
             return replace(slide, levels=(*slide.levels, level))
     return slide
@@ -96,8 +100,13 @@ def _lacks_small_level(slide: WholeSlide) -> bool:
     return min(each.width * each.height for each in slide.levels) > _QUICKLY_READ_PIXELS
 
 
-def erase_companions(path: Path) -> None:
-    """What belongs to an image file, if it is a slide."""
-    Path(f"{path}{_OVERVIEW}").unlink(missing_ok=True)
+def overview_of(path: Path) -> Path:
+    return Path(f"{path}{_OVERVIEW}")
+
+
+def erase_image(path: Path) -> None:
+    """An image file and, if it is a slide, what belongs to it."""
+    path.unlink(missing_ok=True)
+    overview_of(path).unlink(missing_ok=True)
     if mirax.is_mirax(path) and mirax.folder_of(path).is_dir():
         shutil.rmtree(mirax.folder_of(path))
