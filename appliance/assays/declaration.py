@@ -1,7 +1,7 @@
 """How an assay describes itself. The command line, API, forms and exports derive from this."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from appliance.assays.detected import Detected
 from appliance.assays.findings import FieldReport, Findings, Summary
 from appliance.assays.presentation import Controls, Distribution, Gallery, Goal, Levels, Reference, Study, TwoSlides
-from appliance.assays.teaching import Staging, Taught
+from appliance.assays.teaching import Classing, Staging, Taught
+from appliance.assays.trunk import Trunk
 from appliance.assays.whole_slides import SlideSteps
 from appliance.errors import UsageError
 from appliance.imaging.frame import Frame, PixelSize
@@ -27,9 +28,12 @@ SettingsT = TypeVar("SettingsT", bound=AssaySettings)
 
 @dataclass(frozen=True)
 class Label:
+    """A lab's own class `counts_as` one of the assay's labels. See own_classes.py."""
+
     name: str
     colour: str  # "#rrggbb"
     plural: str | None = None  # for a name that is a noun
+    counts_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ class Assay(Generic[SettingsT]):
     `fluorescence` is never called too dark, and takes no flat field.
     With `movable_area`, `report` honours the findings' `region`.
     `adopt` measures what a taught or imported network found; it is handed the default method's networks.
+    With that and a `trunk`, the assay can be taught to find objects.
     The fields from `parts` on are described in presentation.py.
     """
 
@@ -115,8 +120,10 @@ class Assay(Generic[SettingsT]):
     reference: Reference | None = None
     controls: Controls | None = None
     staging: Staging | None = None  # see teaching.py
+    classing: Classing = field(default_factory=Classing)  # see teaching.py
     whole_slides: SlideSteps[SettingsT] | None = None
     adopt: Callable[[Frame, SettingsT, Sequence[Network], Detected], Findings] | None = None
+    trunk: Trunk[SettingsT] | None = None
 
     @property
     def default_method(self) -> str:

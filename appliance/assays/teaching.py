@@ -1,9 +1,12 @@
-"""What an assay declares so that people can confirm its objects' stages, and teach a method that gives them."""
+"""What an assay declares so that people can teach a method that gives its objects' classes or stages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.imaging.frame import Array, Frame
+from appliance.vision.network import Network
 
 # Measures. A machine stages an object only where `STAGEABLE` is true, and `NOT_STAGED_FOR` says why it did not.
 STAGE, SUGGESTED_STAGE, STAGEABLE, NOT_STAGED_FOR = "stage", "suggested_stage", "stageable", "not_staged_for"
@@ -11,6 +14,48 @@ STAGED_BY = "staged_by"  # `PERSON`, or a taught model's key
 PERSON = "person"
 TAUGHT = "taught/"  # before a taught method's name, it makes its model's key among a result's hashes
 FEATURES = "features"  # in the findings' context: {"names": [...], "of": {"<id>": [floats]}}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A picture and what was found in it. `networks` are the default method's."""
+
+    frame: Frame
+    settings: Any
+    networks: Sequence[Network]
+    findings: Findings
+
+
+Given = Mapping[int, tuple[str, float]]  # by id: one of the assay's labels, and its chance
+
+
+def give_labels(analysis: Analysis, given: Given) -> Findings:
+    objects = [
+        replace(each, label=given[each.id][0]) if each.id in given else each for each in analysis.findings.objects
+    ]
+    return replace(analysis.findings, objects=objects)
+
+
+@dataclass(frozen=True)
+class Classing:
+    """How a taught classifier meets the assay. The defaults do for one whose report goes by the labels alone.
+
+    `is_classed` is false of an object whose class the assay withholds. `give` puts the taught labels into the findings.
+    `features` adds a row for each object to the colour, texture and shape that every assay has; it uses the default
+    method's networks that `models` names. A `kept` label stays unless the examples say otherwise. `withheld` labels are
+    no classes to learn. A lab's class counts as `usually` (by default the first label) until someone says otherwise,
+    or as `foreign` where its name says that it is no cell. `of_label` are the summary's keys that follow its `label`.
+    """
+
+    is_classed: Callable[[FoundObject], bool] = lambda found: True
+    give: Callable[[Analysis, Given], Findings] = give_labels
+    features: Callable[[Analysis, Sequence[FoundObject]], Array] | None = None
+    models: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+    usually: str | None = None
+    foreign: str | None = None
+    of_label: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,11 +104,12 @@ class Staging:
 
 @dataclass(frozen=True)
 class Taught:
-    """The last step of a taught method. `apply` needs no pixels."""
+    """`apply` is the last step of a taught method, and needs no pixels. With `finds`, it has a finder of its own."""
 
     key: str
     sha256: str
     apply: Callable[[Findings], Findings]
+    finds: bool = False
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def teach(
 
 def _of_folder(analyser: "Analyser", dataset: Path, split: str | None) -> "Examples":
     from appliance.evaluation.dataset import read_dataset
-    from appliance.teach.from_folder import folder_examples
+    from appliance.teach.staged_folder import folder_examples
 
     every = read_dataset(dataset)
     split = split or ("train" if any(each.split == "train" for each in every) else "all")

@@ -54,7 +54,7 @@ class Analyser:
         self._find = declared.find
         self._networks = {name: shipped_network(name) for name in declared.models}
         self._taught = declared.taught
-        self.model_sha256 = {name: network.sha256 for name, network in self._networks.items()}
+        self.model_sha256 = {Path(name).name: network.sha256 for name, network in self._networks.items()}
         self.model_sha256 |= {self._taught.key: self._taught.sha256} if self._taught else {}
 
     @property
@@ -109,6 +109,8 @@ class Analyser:
     def _work_on(self, slide: WholeSlide, sha256: str | None) -> SlideWork:
         if self.assay.whole_slides is None:
             raise RefusalError(NO_WHOLE_SLIDES)
+        if self._taught and self._taught.finds:
+            raise RefusalError(f"{self.method} finds objects in single pictures only; export a region of the slide")
         if slide.pixel_size is None:
             raise RefusalError(NO_PIXEL_SIZE)
         steps, models = self.assay.whole_slides, tuple(self._networks)

@@ -15,11 +15,12 @@ Z_95 = 1.96
 P_95 = 0.05
 Z_UNEVEN = 3.72  # one sample in 10,000 by chance; cells that clump are always a little uneven
 FEWEST_EXPECTED = 5  # in a field, for the test to hold
-Reason = Literal["unusable", "duplicate", "left out", "no area", "other page", "overlap"]
+Reason = Literal["unusable", "duplicate", "left out", "no area", "other page", "overlap", "other model"]
 
 _NOT_POOLED: dict[Reason, str] = {
     "no area": "for lack of a trusted area. Each says why.",
     "other page": "because a file's pages mostly show the same cells. Check the page that was pooled.",
+    "other model": "for being analysed by another model than the first. Analyse the sample again to pool them.",
     "overlap": "for showing the same cells as an earlier one.",
 }
 _SLIDES_DISAGREE = (
@@ -47,6 +48,7 @@ class Member:
     warnings: tuple[str, ...] = ()
     method: str = ""
     um_per_px: float | None = None
+    model: str = ""
 
 
 @dataclass(frozen=True)
@@ -177,6 +179,8 @@ def _reasons_against(members: Sequence[Member], sampling: Sampling | None) -> di
             reasons[each.id] = "left out"
         seen.add(each.picture)
     rest = [each for each in members if each.id not in reasons]
+    reasons |= {each.id: "other model" for each in rest if each.model != rest[0].model}
+    rest = [each for each in rest if each.id not in reasons]
     if sampling and any(each.summary[sampling.extent] for each in rest):
         reasons |= {each.id: "no area" for each in rest if not each.summary[sampling.extent]}
     return reasons | _repeats([each for each in rest if each.id not in reasons])

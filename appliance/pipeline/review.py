@@ -66,9 +66,12 @@ class MoveArea(_Edit):
 
 
 class Step(_Edit):
-    """`pool_anyway` says that a field is a new one, though it overlaps another or is a page of the same file."""
+    """`pool_anyway` says that a field is a new one, though it overlaps another or is a page of the same file.
 
-    kind: Literal["leave_out", "include", "pool_anyway", "undo", "redo"]
+    `check` says that a person has looked at the whole field, and that its objects are right.
+    """
+
+    kind: Literal["leave_out", "include", "pool_anyway", "check", "uncheck", "undo", "redo"]
 
 
 Edit = Annotated[Add | Remove | Relabel | Stage | StageRemaining | MoveArea | Step, Field(discriminator="kind")]
@@ -97,6 +100,7 @@ class Review:
     can_redo: bool = False
     pooled_anyway: bool = False
     applied: dict[str, str] = field(default_factory=dict)
+    checked: bool = False
 
 
 def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
@@ -104,7 +108,7 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     in_force, undone = _stacks(log)
     first = {each.id: each for each in machine.objects}
     objects, last_id = dict(first), max(first, default=0)
-    region, standing, touched, applied = None, "include", set(), {}
+    region, standing, touched, applied, checked = None, "include", set(), {}, False
     width, height = _usual_size(machine)
     for place in in_force:
         match log[place]:
@@ -127,12 +131,15 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
                     first[key] = objects[key] = with_verdict(objects[key], verdict, TAUGHT + method)
             case MoveArea() as moved:
                 region = moved.region
+            case Step(kind="check" | "uncheck" as kind):
+                checked = kind == "check"
             case Step(kind=kind):
                 standing = kind
     corrections = tuple(filter(None, (_correction(first.get(each), objects.get(each)) for each in sorted(touched))))
     findings = replace(machine, objects=list(objects.values()), region=region)
     left_out, pooled_anyway = standing == "leave_out", standing == "pool_anyway"
-    return findings, Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway, applied)
+    review = Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway, applied, checked)
+    return findings, review
 
 
 def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]) -> None:

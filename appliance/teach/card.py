@@ -4,6 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from appliance.assays.declaration import Label
+
+FinderKind = Literal["taught"]
 Classifier = Literal["softmax", "lda", "qda", "svm", "forest"]
 
 
@@ -31,16 +34,31 @@ class Check(BaseModel):
 
 
 class Card(BaseModel):
-    format: Literal[1] = 1
+    """A model has a finder, classifiers, or both. `checks` has one for each classifier, passed or not."""
+
+    format: Literal[1, 2] = 2
     assay: str
     taught_at: str
     taught_by: str
     version: str
-    networks: dict[str, str] = Field(description="The hashes of those that made its features, by name.")
-    features: list[str]
-    checks: list[Check]
-    notes: list[str] = Field(description="What was left out of the examples, and why.")
+    networks: dict[str, str] = Field(default={}, description="The hashes of those that made its features, by name.")
+    features: list[str] = []
+    checks: list[Check] = []
+    notes: list[str] = Field(default=[], description="What was left out of the examples, and why.")
+    finder: FinderKind | None = Field(default=None, description="Null where the assay's own network finds the objects.")
+    own_classes: list[Label] = Field(default=[], description="The lab's classes that it gives.")
+    overrules: list[str] = Field(default=[], description="Labels that the assay would keep, and that it changes.")
+    learnt_from: list[str] = Field(default=[], description="The hash of each field's pixels.")
+    groups: list[str] = Field(default=[], description="The specimens, where it learnt from a labelled folder.")
+
+    @property
+    def classifies(self) -> bool:
+        return any(not each.lacking for each in self.checks)
 
     @property
     def stages_by_itself(self) -> bool:
-        return any(not each.lacking for each in self.checks)
+        return self.classifies
+
+    @property
+    def is_usable(self) -> bool:
+        return self.finder is not None or self.classifies

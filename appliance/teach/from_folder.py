@@ -1,120 +1,108 @@
-"""A folder of labelled images, analysed, with each stage matched to the object that it is of."""
+"""The fields of a labelled folder, whether it has boxes, masks or a class for each image."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from appliance.assays.declaration import Assay
 from appliance.assays.findings import FoundObject
-from appliance.assays.teaching import STAGE, Staging
-from appliance.evaluation.dataset import LabelledImage
-from appliance.evaluation.overlap import MATCHING_IOU
-from appliance.evaluation.table import Row, read_rows
-from appliance.imaging.frame import Array, Frame
-from appliance.pipeline import Analyser, Result, pages_of_file
-from appliance.teach.examples import Examples, staging_of
-
-_COLUMNS = (STAGE, "label")  # the finer first
-_MARGIN = 0.1  # of a cut-out's longer side
+from appliance.errors import UsageError
+from appliance.evaluation.conventions import CROP, UNSTATED, Conventions, are_crops, settle
+from appliance.evaluation.dataset import LabelledImage, read_dataset
+from appliance.evaluation.label_masks import MASKS, has_folder, has_parts, labelled_objects
+from appliance.imaging.frame import Array, Frame, PixelSize
+from appliance.pipeline import pages_of_file
+from appliance.teach.labelled import MERGED, LabelledField, pixels_sha256
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """`found` is None where the analysis has nothing in the label's place."""
-
-    image: LabelledImage
-    result: Result
-    stage: str
-    found: FoundObject | None
+def images_to_learn_from(folder: Path, split: str | None = None) -> list[LabelledImage]:
+    """By default the split train, or all where there is none."""
+    every = read_dataset(folder)
+    split = split or ("train" if any(each.split == "train" for each in every) else "all")
+    return every if split == "all" else read_dataset(folder, split)
 
 
-def stages_in(folder: Path, staging: Staging) -> dict[Path, list[str | None]]:
-    """For each image, its boxes' stages in order; or in a set without boxes, that of its one object."""
-    table = folder / "objects.csv" if (folder / "objects.csv").exists() else folder / "index.csv"
-    stages = defaultdict(list)
-    for row in read_rows(table, ["image"]):
-        stages[folder / "images" / row.text("image")].append(_stage_in(row, staging))
-    return stages
+def fields_of_folder(
+    assay: Assay[Any],
+    folder: Path,
+    split: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    um_per_px: float | None = None,
+) -> list[LabelledField]:
+    """Labels are read as `scopeside evaluate` reads them. Images that have none are passed over."""
+    images, settings = images_to_learn_from(folder, split), dict(settings or {})
+    crop = are_crops(images)
+    if CROP in assay.settings.model_fields:
+        crop = bool(getattr(assay.parse_settings({CROP: crop} | settings), CROP))
+        settings[CROP] = crop
+    is_outlined = images[0].boxes is None and not crop and any(map(_is_outlined, images))
+    conventions = settle(UNSTATED, assay, images, crop=False) if is_outlined else None
+    return [
+        _field(assay, image, conventions if _is_outlined(image) else None, settings, um_per_px)
+        for image in images
+        if image.boxes is not None or image.label or (conventions and _is_outlined(image))
+    ]
 
 
-def labelled_objects(
-    analyser: Analyser, images: Sequence[LabelledImage], after_each: Callable[[], None] = lambda: None
-) -> Iterator[Labelled]:
-    stages = stages_in(images[0].dataset, staging_of(analyser.assay))
-    for image in images:
-        if any(stages[image.path]):
-            own = Analyser(analyser.assay, analyser.method, analyser.settings, analyser.pixel_size or image.um_per_px)
-            result, matched = _analysed(own, image)
-            pairs = zip(stages[image.path], matched, strict=True)
-            yield from (Labelled(image, result, stage, found) for stage, found in pairs if stage)
-        after_each()
+def _is_outlined(image: LabelledImage) -> bool:
+    return has_folder(image, MASKS) or has_parts(image)
 
 
-def folder_examples(
-    analyser: Analyser, images: Sequence[LabelledImage], after_each: Callable[[], None] = lambda: None
-) -> Examples:
-    staging = staging_of(analyser.assay)
-    examples, stages = Examples(staging), stages_in(images[0].dataset, staging)
-    examples.left_out["no stage, or too vague a one"] = sum(stages[each.path].count(None) for each in images)
-    for each in labelled_objects(analyser, images, after_each):
-        if each.result.findings and each.found:
-            examples.add(each.result.findings, each.found, each.stage, each.image.group)
-        else:
-            examples.left_out[each.result.error or "not found whole where the label is"] += 1
-    if not all(each.group for each in images):
-        examples.remarks.append(f"Images with no `group` in index.csv count as one {staging.specimen}.")
-    return examples
-
-
-def _stage_in(row: Row, staging: Staging) -> str | None:
-    stages = []
-    for column in _COLUMNS:
-        try:
-            stages.append(staging.read(row.text(column)))
-        except ValueError:
-            known = ", ".join([*staging.stages, *dict.fromkeys(staging.stages.values()), staging.unstaged])
-            raise row.error(f"{column} is {row.text(column)!r}; write it like one of {known}") from None
-    if len({staging.label_of(each) for each in stages if each}) > 1:
-        raise row.error(" contradicts ".join(f"{column} {row.text(column)!r}" for column in _COLUMNS))
-    return next(filter(None, stages), None)
-
-
-def _analysed(analyser: Analyser, image: LabelledImage) -> tuple[Result, list[FoundObject | None]]:
-    page = next(pages_of_file(image.path, slides=analyser.takes_slides))
-    result = analyser.analyse_page(page)
+def _field(
+    assay: Assay[Any],
+    image: LabelledImage,
+    conventions: Conventions | None,
+    settings: Mapping[str, object],
+    um_per_px: float | None,
+) -> LabelledField:
+    # An assay that samples a volume measures the pixel size for itself.
+    read = partial(_frame, image.path, um_per_px or (None if assay.sampling else image.um_per_px))
+    frame = read()
+    field = LabelledField(
+        name=image.path.name,
+        group=image.group,
+        pixels_sha256=pixels_sha256(frame),
+        objects=[],
+        is_complete=False,
+        settings=settings,
+        frame=read,
+        id_mask=lambda: None,
+        label=_label(assay, image.label),
+    )
     if image.boxes is not None:
-        return result, [_in_box(result.objects, box) for box in image.boxes]
-    if _in_the_middle(result) is None and isinstance(page.frame, Frame):  # a tight cut-out looks cut by the edge
-        result = analyser.analyse_page(replace(page, frame=_with_margin(page.frame)))
-    return result, [_in_the_middle(result)]
+        objects = _objects(image.boxes, [_label(assay, each) for each in image.labels])
+        return replace(field, objects=objects, is_complete=True)
+    if conventions is None:
+        return field
+    outlined = partial(labelled_objects, image, conventions.object_parts, crop=False, shape=frame.pixels.shape[:2])
+    outlines, merged = outlined()
+    objects = _objects(outlines.boxes, [field.label] * len(outlines), merged)
+    return replace(
+        field, objects=objects, is_complete=bool(conventions.all_outlined), id_mask=lambda: outlined()[0].ids
+    )
 
 
-def _in_box(objects: Sequence[FoundObject], box: Array) -> FoundObject | None:
-    def iou(found: FoundObject) -> float:
-        own = np.array([found.x, found.y, found.width, found.height])
-        shared = (np.minimum(own[:2] + own[2:], box[:2] + box[2:]) - np.maximum(own[:2], box[:2])).clip(0).prod()
-        return float(shared / (own[2:].prod() + box[2:].prod() - shared))
-
-    best = max((each for each in objects if each.counted), key=iou, default=None)
-    return best if best and iou(best) > MATCHING_IOU else None
+def _objects(boxes: Array, labels: Sequence[str], merged: Sequence[int] = ()) -> list[FoundObject]:
+    return [
+        FoundObject(number, x, y, width, height, label, 1.0, measures={MERGED: True} if number in merged else {})
+        for number, ((x, y, width, height), label) in enumerate(zip(boxes.tolist(), labels, strict=True), start=1)
+    ]
 
 
-def _in_the_middle(result: Result) -> FoundObject | None:
-    if result.findings is None:
-        return None
-    x, y = result.findings.width / 2, result.findings.height / 2
-    over = (each for each in result.objects if 0 < x - each.x < each.width and 0 < y - each.y < each.height)
-    best = min(over, key=lambda each: math.dist(each.centre, (x, y)), default=None)
-    return best if best and best.counted else None
+def _label(assay: Assay[Any], text: str) -> str:
+    if assay.staging is None:
+        return text
+    try:
+        stage = assay.staging.read(text)
+    except ValueError:
+        return ""
+    return assay.staging.label_of(stage) if stage else ""
 
 
-def _with_margin(frame: Frame) -> Frame:
-    """In the colour of its corners."""
-    pixels, margin = frame.eight_bit, round(_MARGIN * max(frame.width, frame.height)) + 1
-    wider = np.empty((frame.height + 2 * margin, frame.width + 2 * margin, *pixels.shape[2:]), np.uint8)
-    wider[:] = np.median(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], axis=0)
-    wider[margin:-margin, margin:-margin] = pixels
-    return Frame(wider, frame.pixel_size)
+def _frame(path: Path, um_per_px: float | None) -> Frame:
+    frame = next(pages_of_file(path)).frame
+    if not isinstance(frame, Frame):
+        raise UsageError(f"{path} cannot be learnt from: {frame}")
+    return replace(frame, pixel_size=PixelSize(um_per_px, "user")) if um_per_px else frame

@@ -1,13 +1,63 @@
-"""Examples from a data folder: the objects whose stage a person has confirmed."""
+"""What people have reviewed in a data folder: whole fields, and the stages of single objects."""
 
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
 from appliance.assays.teaching import PERSON, STAGE
+from appliance.evaluation.conventions import CROP
+from appliance.imaging.files import read_content
+from appliance.imaging.frame import Array, Frame, PixelSize
+from appliance.imaging.reading import open_image
 from appliance.store import fields, staged
+from appliance.store.data_folder import DataFolder
+from appliance.store.database import reading
+from appliance.store.sql import Row
 from appliance.teach.examples import Examples, feature_networks, made_by, staging_of
+from appliance.teach.labelled import LabelledField
+
+
+def reviewed_fields(db: Database, folder: DataFolder, assay: Assay[Any]) -> list[LabelledField]:
+    """Those that a person has corrected or marked as checked, oldest first. They outlive `db`.
+
+    A signature alone is not enough, as a sample can be signed with no field opened. A sample is one group, and so are
+    all the fields in none.
+    """
+    kept = (row for row in staged.checked_or_corrected(db, assay.name) if (folder.images / row["image_file"]).is_file())
+    return [_field(db, folder, assay, row) for row in kept]
+
+
+def _field(db: Database, folder: DataFolder, assay: Assay[Any], row: Row) -> LabelledField:
+    result = fields.load_result(db, row["id"])
+    objects, is_complete = result.objects, not result.settings.get(CROP)
+    if assay.staging and not row["checked"]:  # stages are confirmed one by one, in a gallery
+        objects = [each if assay.staging.staged_by(each) == PERSON else replace(each, label="") for each in objects]
+        found = result.findings.objects if result.findings else []
+        is_complete = {each.id for each in objects} != {each.id for each in found}
+    return LabelledField(
+        name=result.image,
+        group=f"sample {row['sample_id']}" if row["sample_id"] else "",
+        pixels_sha256=row["pixels_sha256"],
+        objects=objects,
+        is_complete=is_complete,
+        settings=result.settings,
+        frame=partial(_frame, folder.images / row["image_file"], result.page, result.given_pixel_size),
+        id_mask=partial(_id_mask, folder, row["id"]),
+        result_id=row["id"],
+    )
+
+
+def _frame(image: Path, page: int, pixel_size: PixelSize | None) -> Frame:
+    return replace(open_image(read_content(image)).frame(page - 1), pixel_size=pixel_size)
+
+
+def _id_mask(folder: DataFolder, result_id: int) -> Array | None:
+    with reading(folder) as db:
+        return fields.reviewed_findings(db, result_id).id_mask
 
 
 def confirmed_examples(db: Database, assay: Assay[Any]) -> Examples:

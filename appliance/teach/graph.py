@@ -1,5 +1,6 @@
-"""Fitted modules and their card as one ONNX file."""
+"""A card, fitted classifiers and a finder as one ONNX file."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,22 +11,26 @@ from skl2onnx import to_onnx
 
 from appliance.teach.card import Card
 from appliance.teach.fitting import MOST_DEVIATIONS, Fit
-from appliance.teach.model import CARD
+from appliance.teach.model import CARD, FINDER
 
 _OPSETS = {"": 17, "ai.onnx.ml": 3}
 _IR_VERSION = 8
 _INPUT = "features"
 
 
-def as_onnx(card: Card, fits: Mapping[int, Fit]) -> bytes:
-    """`fits` go by their check's place in the card. Each has two outputs, as `Fit.answer` has, in that order."""
+def as_onnx(card: Card, fits: Mapping[int, Fit], finder: bytes | None = None) -> bytes:
+    """`fits` go by their check's place in the card. Each has two outputs, as `Fit.answer` has, in that order.
+
+    The finder is an ONNX model of its own, and travels in the metadata.
+    """
     given = helper.make_tensor_value_info(_INPUT, TensorProto.FLOAT, [None, len(card.features)])
     graph = helper.make_graph([], "taught", [given], [] if fits else [given])
     for place, fitted in fits.items():
         _add(graph, fitted, f"module{place}_")
     opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-    helper.set_model_props(model, {CARD: card.model_dump_json()})
+    carried = {FINDER: base64.b64encode(finder).decode()} if finder else {}
+    helper.set_model_props(model, {CARD: card.model_dump_json()} | carried)
     content: bytes = model.SerializeToString()
     return content
 

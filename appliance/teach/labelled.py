@@ -1,10 +1,15 @@
 """A field whose objects are known, whether from review or from a labelled folder."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from appliance.assays.findings import FoundObject
 from appliance.imaging.frame import Array, Frame
+
+MERGED = "merged"  # a measure, true of an outline that holds several objects
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,8 @@ class LabelledField:
     Fields of one `group` come from one specimen. `pixels_sha256` tells a picture that a model learnt from.
     With `is_complete`, whatever is not among `objects` is background; without, only their classes are known.
     `id_mask` gives None where there are boxes alone. `settings` are those that the field is analysed under.
+    An object's label is empty where its class is not known. `label` is the class of a cut-out cell, or of all the
+    cells of a field, which may then have no `objects`.
     """
 
     name: str
@@ -25,3 +32,9 @@ class LabelledField:
     frame: Callable[[], Frame]
     id_mask: Callable[[], Array | None]
     result_id: int | None = None
+    label: str = ""
+
+
+def pixels_sha256(frame: Frame) -> str:
+    """Of the pixels, not the file: the same picture saved in two formats is still one picture."""
+    return hashlib.sha256(np.ascontiguousarray(frame.pixels).data).hexdigest()

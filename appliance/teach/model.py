@@ -1,31 +1,55 @@
-"""A taught model, loaded. It stages objects from their features alone."""
+"""A lab's model, loaded from its one file."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from appliance.assays.detected import Detected
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.teaching import FEATURES, TAUGHT, Staging, Verdict, with_verdict
 from appliance.errors import RefusalError, UsageError
-from appliance.imaging.frame import Array
-from appliance.teach.card import Card
+from appliance.imaging.frame import Array, Frame
+from appliance.teach.card import Card, FinderKind
 from appliance.teach.examples import features_of
 from appliance.vision.network import Network
 
-CARD = "scopeside.card"  # its key in the file's metadata
+CARD, FINDER = "scopeside.card", "scopeside.finder"  # keys in the file's metadata
+Detect = Callable[[Frame, Any], Detected]  # from a frame and the assay's settings
+
+
+def load_finder(kind: FinderKind, content: bytes) -> Detect:
+    """Every kind of finder is loaded here."""
+    match kind:
+        case "taught":
+            from appliance.teach.finder.model import Finder
+
+            return Finder(content).detect
 
 
 class TaughtModel:
-    def __init__(self, path: Path) -> None:
+    """With `content`, the file is not read: it need not be saved yet."""
+
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
         self.path, self.name, self.key = path, path.stem, TAUGHT + path.stem
         try:
-            self._network = Network(path, threads=1)
+            self._network = Network(path if content is None else content, threads=1)
             self.card = Card.model_validate_json(self._network.metadata[CARD])
         except Exception:  # onnxruntime's errors share no narrower base
             raise UsageError(f"{path} is damaged, or is no taught model of this Scopeside's") from None
         self.sha256 = self._network.sha256
+
+    @cached_property
+    def detect(self) -> Detect | None:
+        """Its finder, which is loaded when first asked for."""
+        try:
+            return self.card.finder and load_finder(self.card.finder, base64.b64decode(self._network.metadata[FINDER]))
+        except Exception as error:
+            raise UsageError(f"the finder in {self.path} cannot be loaded: {error}") from None
 
     def verdicts(self, findings: Findings, staging: Staging) -> dict[int, Verdict]:
         """By id, for the objects that a machine may stage and that nobody has decided on."""

@@ -8,7 +8,7 @@ from appliance.evaluation.dataset import LabelledImage
 from appliance.evaluation.scoring import Evaluation
 from appliance.pipeline import Analyser
 from appliance.teach.examples import counted, staging_of
-from appliance.teach.from_folder import labelled_objects, stages_in
+from appliance.teach.staged_folder import labelled_objects, stages_in
 
 
 def has_stages(analyser: Analyser, images: Sequence[LabelledImage]) -> bool:

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from appliance.assays.declaration import Assay, Method
-from appliance.assays.teaching import Taught
 from appliance.errors import UsageError
 from appliance.store.data_folder import DataFolder
 from appliance.store.images import write_durably
-from appliance.teach.examples import feature_networks, staging_of
+from appliance.teach.examples import feature_networks, made_by
+from appliance.teach.method import method_of
 from appliance.teach.model import TaughtModel
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,59}")
@@ -25,7 +25,6 @@ class Shelf(Mapping[str, Method[Any]]):
 
     def __init__(self, assay: Assay[Any], folder: DataFolder) -> None:
         self._assay: Assay[Any] = assay.methods._assay if isinstance(assay.methods, Shelf) else assay
-        self._staging = staging_of(assay)
         self._root = folder.taught / assay.name
 
     def __getitem__(self, name: str) -> Method[Any]:
@@ -37,9 +36,7 @@ class Shelf(Mapping[str, Method[Any]]):
         model = self.model(name)
         if obstacle := self.obstacle(model):
             raise UsageError(obstacle)
-        taught = Taught(model.key, model.sha256, partial(model.apply, staging=self._staging))
-        shipped = self._assay.method(self._assay.default_method)
-        return replace(shipped, description=f"Taught on {model.card.taught_at[:10]}.", taught=taught)
+        return method_of(model, self._assay)
 
     def __iter__(self) -> Iterator[str]:
         yield from self._assay.methods
@@ -66,20 +63,27 @@ class Shelf(Mapping[str, Method[Any]]):
         """Why it cannot analyse new images here, if so."""
         if model.card.assay != self._assay.name:
             return f"{model.name} was taught for the assay {model.card.assay}"
-        if model.card.networks != feature_networks(self._assay):
+        if model.card.finder and self._assay.adopt is None:
+            return f"{self._assay.name} cannot measure what another network finds"
+        if model.card.networks and not made_by(model.card.networks, feature_networks(self._assay)):
             return f"{model.name} was taught with other networks than those installed now; teach a new method"
         return None
 
     def check_free(self, name: str) -> None:
-        """Protocols and results go by the name, so one that can stage is never given to another model."""
+        """Protocols and results go by the name, so a usable one's is never given to another model."""
         if not _NAME.fullmatch(name):
             raise UsageError(
                 f"a name has up to 60 of A-Z, a-z, 0-9, '.', '_' and '-', and starts with no sign: {name!r}"
             )
-        if name in self._assay.methods or (self._holds(name) and self.model(name).card.stages_by_itself):
+        if name in self._assay.methods or (self._holds(name) and self.model(name).card.is_usable):
             raise UsageError(f"{self._assay.name} has a method {name!r} already; choose another name")
 
     def save(self, name: str, content: bytes) -> TaughtModel:
+        """Raises `UsageError`, and keeps nothing, unless the content is a model that can be used here."""
+        self.check_free(name)
+        if obstacle := self.obstacle(model := TaughtModel(self._path(name), content)):
+            raise UsageError(obstacle)
+        method_of(model, self._assay)
         self._root.mkdir(parents=True, exist_ok=True)
         with (self._root / "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -97,7 +101,7 @@ class Shelf(Mapping[str, Method[Any]]):
 
 
 def with_taught(assay: Assay[Any], folder: DataFolder) -> Assay[Any]:
-    return replace(assay, methods=Shelf(assay, folder)) if assay.staging else assay
+    return replace(assay, methods=Shelf(assay, folder))
 
 
 @lru_cache(maxsize=64)

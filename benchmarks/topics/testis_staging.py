@@ -15,9 +15,9 @@ from appliance.pipeline import Analyser
 from appliance.simulation.testis import EPIDIDYMIS, SERTOLI_ONLY, Section
 from appliance.store.data_folder import DataFolder
 from appliance.teach.checking import LEAST_ACCURACY
-from appliance.teach.from_folder import Labelled, folder_examples, labelled_objects
 from appliance.teach.lesson import learn
 from appliance.teach.shelf import Shelf, with_taught
+from appliance.teach.staged_folder import Labelled, folder_examples, labelled_objects
 from appliance.vision.outlines import Outlines
 from benchmarks.bench import Bench
 from benchmarks.figures import COUNT, SECONDS, SHARE, Figure, Table
