@@ -13,9 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from appliance.imaging.frame import Array
 
 _CHANNELS_LAST, _CHANNELS_FIRST = [0, 2, 3, 1], [0, 3, 1, 2]
-_FAST_WIDTH = 16  # narrower int8 convolutions take three times as long
 _LARGEST_LOGIT = 6.4  # beyond it a chance rounds to 0 or 255
-_LARGEST_WEIGHT = 63  # else sums overflow on processors without VNNI
 
 
 class _Graph:
@@ -78,36 +76,29 @@ def _double_by_tiling(graph: _Graph, quantised: onnx.NodeProto) -> None:
     graph.add("Transpose", doubled, perm=_CHANNELS_FIRST, output=quantised.output[0])
 
 
-def _end_in_levels(graph: _Graph, sigmoid: onnx.NodeProto) -> None:
-    head = graph.source(sigmoid)
+def _rows_of(graph: _Graph, head: onnx.NodeProto) -> tuple[str, str, Array, Array]:
+    """The features before a 1 x 1 convolution, a row a pixel; their height and width; its weights and its bias."""
     features, (weights, bias) = graph.source(head), (graph.constants[each] for each in head.input[1:])
-    maps = len(weights)
-    weights, bias = np.resize(weights, (_FAST_WIDTH, *weights.shape[1:])), np.resize(bias, _FAST_WIDTH)
-    steps = np.abs(weights).max(axis=(1, 2, 3)) / np.float32(_LARGEST_WEIGHT)
-    bias_steps = steps * graph.constants[features.input[1]]
-    whole_weights = (weights / steps[:, None, None, None]).round().astype(np.int8)
-    logit_scale = np.float32(_LARGEST_LOGIT / 128), np.uint8(128)
-    logits = graph.add(
-        "QLinearConv",
-        *features.input,
-        *(whole_weights, steps, np.zeros(_FAST_WIDTH, np.int8)),
-        *logit_scale,
-        (bias / bias_steps).round().astype(np.int32),
-    )
-    logits = graph.add("Slice", logits, np.array([0]), np.array([maps]), np.array([1]))
-    chances = graph.add("Sigmoid", graph.add("DequantizeLinear", logits, *logit_scale))
+    levels = graph.add("Transpose", features.input[0], perm=_CHANNELS_LAST)
+    rows = graph.add("Reshape", levels, np.array([-1, weights.shape[1]]))
+    size = graph.add("Shape", levels, start=1, end=3)
+    return graph.add("DequantizeLinear", rows, *features.input[1:]), size, weights[:, :, 0, 0], bias
+
+
+def _end_in_levels(graph: _Graph, sigmoid: onnx.NodeProto) -> None:
+    """The head as a matrix product, and the sigmoid as a table."""
+    rows, size, weights, bias = _rows_of(graph, graph.source(sigmoid))
+    scale = np.float32(_LARGEST_LOGIT / 128), np.uint8(128)
+    logits = graph.add("QuantizeLinear", graph.add("Gemm", weights, rows, bias[:, None], transB=1), *scale)
+    logits = graph.add("Reshape", logits, graph.add("Concat", np.array([1, len(bias)]), size, axis=0))
+    chances = graph.add("Sigmoid", graph.add("DequantizeLinear", logits, *scale))
     graph.add("QuantizeLinear", chances, np.float32(1 / 255), np.uint8(0), output=sigmoid.output[0])
 
 
 def _shuffle_in_blocks(graph: _Graph, shuffle: onnx.NodeProto) -> None:
     """The head as a matrix product, and DepthToSpace as two transposes that each move one axis."""
-    head = graph.source(shuffle)
-    features, (weights, bias) = graph.source(head), (graph.constants[each] for each in head.input[1:])
-    maps = len(weights) // 4
-    levels = graph.add("Transpose", features.input[0], perm=_CHANNELS_LAST)
-    values = graph.add("Reshape", levels, np.array([-1, weights.shape[1]]))
-    values = graph.add("Gemm", graph.add("DequantizeLinear", values, *features.input[1:]), weights[:, :, 0, 0].T, bias)
-    size = graph.add("Shape", levels, start=1, end=3)
+    features, size, weights, bias = _rows_of(graph, graph.source(shuffle))
+    values, maps = graph.add("Gemm", features, weights.T, bias), len(bias) // 4
     pairs = graph.add("Reshape", values, graph.add("Concat", size, np.array([2 * maps, 2]), axis=0))
     rows = graph.add("Reshape", graph.add("Transpose", pairs, perm=[0, 2, 1, 3]), np.array([0, maps, -1]))
     shape = graph.add("Concat", np.array([1, maps]), graph.add("Mul", size, np.array(2)), axis=0)
