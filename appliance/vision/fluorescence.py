@@ -18,11 +18,15 @@ _QUIETEST = 10  # times the noise: likewise
 
 
 def find_nuclei(plane: Array, network: Network, *, crop: bool) -> Outlines:
+    outliner = Outliner(network, WORKING_DIAMETER, preparer, lowest_score=0.6, sizes=(1, 1.1))
+    return outliner.outline(finite(plane), crop=crop)[0]
+
+
+def finite(plane: Array) -> Array:
     values = plane.astype(np.float32)
     if plane.dtype.kind == "f":
         np.nan_to_num(values, copy=False, posinf=0, neginf=0)
-    outliner = Outliner(network, WORKING_DIAMETER, _preparer, lowest_score=0.6, sizes=(1, 1.1))
-    return outliner.outline(values, crop=crop)[0]
+    return values
 
 
 def span_of(values: Array) -> float:
@@ -43,7 +47,7 @@ def contrast_planes(values: Array, span: float, noise: float = 0) -> Array:
     return planes
 
 
-def _preparer(zoomed: Array) -> Prepare:
+def preparer(zoomed: Array) -> Prepare:
     rows = zoomed[:: max(1, len(zoomed) // 32)]
     steps = np.abs(rows[:, 2:] - rows[:, :-2])  # not of neighbours, which enlarging makes alike
     noise = float(np.median(steps)) if steps.size else 0.0

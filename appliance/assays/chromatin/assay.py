@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from appliance.assays.chromatin import paper, reference, steady
+from appliance.assays.chromatin.adopting import TRUNK, adopt
 from appliance.assays.chromatin.granules import LEVELS, USUAL_LEVEL
 from appliance.assays.chromatin.measures import LEUKOCYTE, MAIN, NUCLEUS, OF_GRANULES, Measure
 from appliance.assays.chromatin.measuring import GranuleFinder, measure_nuclei
 from appliance.assays.chromatin.report import pool, report
 from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.chromatin.study import study
+from appliance.assays.chromatin.teaching import CLASSING
 from appliance.assays.chromatin.unusual import unusualness
 from appliance.assays.chromatin.upright import find_nuclei_upright
 from appliance.assays.declaration import Assay, Label, Method, Quantity
@@ -66,4 +68,7 @@ CHROMATIN = Assay(
     distributions=tuple(Distribution(key, title, unit) for key, (title, unit) in _in_both_units(MAIN).items()),
     study=study,
     reference=Reference(reference.build, reference.compare),
+    adopt=adopt,
+    trunk=TRUNK,
+    classing=CLASSING,
 )

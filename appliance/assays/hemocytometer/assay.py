@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings
+from appliance.assays.hemocytometer.adopting import TRUNK, adopt
 from appliance.assays.hemocytometer.doubts import UNCLEAR, signs_in
 from appliance.assays.hemocytometer.net.detector import find_cells, typical_diameter
 from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import pool
+from appliance.assays.hemocytometer.teaching import CLASSING
 from appliance.imaging.frame import Frame
 from appliance.vision.network import Network
 
@@ -72,4 +74,7 @@ HEMOCYTOMETER = Assay(
     sampling=Sampling(count="count", extent="area_mm2", concentrations=("live_cells_per_ml", "cells_per_ml")),
     size_gate=SizeGate("diameter_um", "Diameter, µm", low="min_diameter_um", high="max_diameter_um"),
     movable_area=True,
+    adopt=adopt,
+    trunk=TRUNK,
+    classing=CLASSING,
 )

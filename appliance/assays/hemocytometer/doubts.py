@@ -10,6 +10,7 @@ from appliance.assays.hemocytometer.rods import count_rods
 from appliance.assays.hemocytometer.ruling.scene import Grid, Scene
 from appliance.assays.hemocytometer.specks import count_specks
 from appliance.imaging.exposure import measure_exposure
+from appliance.imaging.focus import blur_px
 from appliance.imaging.frame import Array
 
 # Keys of the context.
@@ -23,6 +24,7 @@ SMALLEST_PX = 5.5  # a median diameter below which a fifth of the cells or more 
 MANY_SPECKS = MANY_RODS = 12
 COARSE_UM = 1.5  # a pixel; from here on, a speck is as large as a small cell
 MANY_CROSSINGS = 5
+MOST_BLUR = 0.25  # of a cell's diameter
 
 
 def signs_in(eight_bit: Array, scene: Scene, objects: Sequence[FoundObject]) -> dict[str, Any]:
@@ -33,6 +35,10 @@ def signs_in(eight_bit: Array, scene: Scene, objects: Sequence[FoundObject]) -> 
         return signs
     is_blank = scene.grid is None and not measure_exposure(eight_bit).is_usable
     return signs | {SPECKS: count_specks(eight_bit, scene), BLANK: is_blank}
+
+
+def are_blurred(eight_bit: Array, diameter: float) -> bool:
+    return (blur_px(eight_bit) or 0) > MOST_BLUR * diameter
 
 
 def doubt_about(

@@ -4,32 +4,26 @@ from collections.abc import Sequence
 
 from appliance.assays.declaration import Assay, Method, Quantity
 from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.hep2.adopting import TRUNK, adopt
 from appliance.assays.hep2.cells import findings_of
 from appliance.assays.hep2.classing import Classifier
 from appliance.assays.hep2.grading import control_failure
 from appliance.assays.hep2.labels import LABELS, MITOTIC, NEGATIVE, PATTERNS
+from appliance.assays.hep2.plane import antibody_plane
 from appliance.assays.hep2.report import pool, report
 from appliance.assays.hep2.settings import Hep2Settings
+from appliance.assays.hep2.teaching import CLASSING
 from appliance.assays.presentation import Controls, Distribution, Gallery, Goal
-from appliance.imaging.frame import Array, Frame
+from appliance.imaging.frame import Frame
 from appliance.vision.fluorescence import find_nuclei
 from appliance.vision.network import Network
-from appliance.vision.raw_levels import GREY, raw_channels, refuse_bright_field
 
 _CLASSIFIERS = ("hep2-patterns", "hep2-texture")
 
 
-def _antibody_plane(frame: Frame, settings: Hep2Settings) -> Array:
-    channels = raw_channels(frame)
-    channel = GREY if GREY in channels else settings.channel
-    if not settings.crop:  # the middle of a cut-out cell is all nucleus
-        refuse_bright_field(channels, channel)
-    return channels[channel]
-
-
 def _find_with_network(frame: Frame, settings: Hep2Settings, networks: Sequence[Network]) -> Findings:
     outliner, *classifiers = networks
-    plane = _antibody_plane(frame, settings)
+    plane = antibody_plane(frame, settings)
     return findings_of(plane, find_nuclei(plane, outliner, crop=settings.crop), Classifier(*classifiers), settings)
 
 
@@ -37,7 +31,7 @@ def _find_as_published(frame: Frame, settings: Hep2Settings, networks: Sequence[
     # Imported here because its libraries are slow to load and the default method needs none of them.
     from appliance.assays.hep2.paper.segment import find_nuclei as find_by_watershed
 
-    plane = _antibody_plane(frame, settings)
+    plane = antibody_plane(frame, settings)
     return findings_of(plane, find_by_watershed(plane), Classifier(*networks), settings)
 
 
@@ -87,4 +81,7 @@ HEP2 = Assay(
         patterns=(NEGATIVE, *PATTERNS),
         failure=control_failure,
     ),
+    adopt=adopt,
+    trunk=TRUNK,
+    classing=CLASSING,
 )

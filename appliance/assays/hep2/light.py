@@ -1,5 +1,6 @@
 """How bright a field is, and whether that is enough to name a pattern. Only raw values decide it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import median
@@ -113,7 +114,7 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
 def _unread(cells: Sequence[FoundObject], scene: Scene, *, is_lit: bool) -> Light | None:
     """Where what shines may be dust, it sets no signal. Nor is the field negative, since it may be cells."""
     is_few = len(cells) < _FEWEST_CELLS
-    if not cells or _usual(cells, "area_px") < (_SURELY_A_NUCLEUS if is_few else _SMALLEST_NUCLEUS):
+    if not cells or median(map(_area, cells)) < (_SURELY_A_NUCLEUS if is_few else _SMALLEST_NUCLEUS):
         doubt = (
             "Something shines, but no nuclei large enough for a pattern were found, so there is no label or grade. "
             "Check for dust, and check the focus and the objective."
@@ -126,6 +127,11 @@ def _unread(cells: Sequence[FoundObject], scene: Scene, *, is_lit: bool) -> Ligh
         )
         return Light(None, None, shows_patterns=is_lit, doubt=doubt)
     return None
+
+
+def _area(cell: FoundObject) -> float:
+    """Of its box's ellipse, if it has no outline."""
+    return float(cell.measures["area_px"] or math.pi / 4 * cell.width * cell.height)
 
 
 def _usual(cells: Sequence[FoundObject], measure: str) -> float:

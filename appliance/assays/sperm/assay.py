@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.presentation import Distribution, Gallery, Goal, TwoSlides
+from appliance.assays.sperm.adopting import TRUNK, adopt
 from appliance.assays.sperm.cells import findings_of
 from appliance.assays.sperm.criteria import AMORPHOUS, NORMAL, PYRIFORM, SMALL, TAPERED, UNCLASSIFIED
 from appliance.assays.sperm.report import report
 from appliance.assays.sperm.settings import SpermSettings
 from appliance.assays.sperm.summary import CLASS_SHARES, pool
+from appliance.assays.sperm.teaching import CLASSING
 from appliance.imaging.frame import Frame
 from appliance.vision.network import Network
 
@@ -113,4 +115,7 @@ SPERM = Assay(
         Distribution("acrosome_share", "Acrosome's share of the head"),
         Distribution("tail_length_um", "Tail length", "µm"),
     ),
+    adopt=adopt,
+    trunk=TRUNK,
+    classing=CLASSING,
 )

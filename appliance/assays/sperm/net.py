@@ -40,21 +40,28 @@ def faint_lifted(density: Array) -> Array:
     return lifted
 
 
+PREPARE = partial(density_planes, white=WHITE, curve=faint_lifted)
+
+
 def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
     """The heads, and the mask of parts: 1 acrosome, 2 nucleus, 3 vacuole, 4 midpiece, 5 tail."""
     if min(frame.width, frame.height) < _SMALLEST_SIDE:
         raise RefusalError(f"the picture is {frame.width} x {frame.height} pixels, too small to hold a head")
-    prepare = partial(density_planes, white=WHITE, curve=faint_lifted)
-    outliner = Outliner(network, WORKING_DIAMETER, lambda _: prepare, sizes=(SMALLEST, LARGEST), crop_size=LARGEST)
+    outliner = Outliner(network, WORKING_DIAMETER, lambda _: PREPARE, sizes=(SMALLEST, LARGEST), crop_size=LARGEST)
     heads, blobs = outliner.outline(flattened(frame.eight_bit, crop=crop), crop=crop)
+    return heads, parts_of(blobs.maps, heads.ids)
+
+
+def parts_of(maps: Array, ids: Array) -> Array:
+    """`ids` are the heads, in the picture that the maps cover."""
 
     def above(index: int, level: int = 127) -> Array:
-        return np.asarray(cv2.resize(blobs.maps[index], (frame.width, frame.height))) > level
+        return np.asarray(cv2.resize(maps[index], ids.shape[::-1])) > level
 
-    flagellum, head = above(FLAGELLUM), heads.ids > 0
+    flagellum, head = above(FLAGELLUM), ids > 0
     parts = np.zeros(head.shape, np.uint8)
     parts[flagellum] = np.where(above(IS_MIDPIECE)[flagellum], MIDPIECE, TAIL)
     parts[head] = np.where(
         above(IS_VACUOLE, _VACUOLE_LEVEL)[head], VACUOLE, np.where(above(IS_ACROSOME)[head], ACROSOME, NUCLEUS)
     )
-    return heads, parts
+    return parts

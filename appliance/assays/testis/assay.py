@@ -3,6 +3,7 @@
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.presentation import Distribution, Gallery
 from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, SUGGESTED_STAGE
+from appliance.assays.testis.adopting import TRUNK, adopt
 from appliance.assays.testis.report import CELLS, LENGTHS, pool, report
 from appliance.assays.testis.settings import TestisSettings
 from appliance.assays.testis.stages import EARLY, GROUPS, LATE, MIDDLE, SPAN_OF, UNSTAGED
@@ -49,4 +50,6 @@ TESTIS = Assay(
     study=study,
     staging=STAGING,
     whole_slides=SLIDE_STEPS,
+    adopt=adopt,
+    trunk=TRUNK,
 )

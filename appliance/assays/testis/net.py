@@ -30,5 +30,10 @@ def find_tubules(pixels: Array, network: Network, um_per_px: float | None) -> tu
     tubules, blobs = outliner.outline(
         pixels, crop=False, likely_px=USUAL_DIAMETER_UM / um_per_px if um_per_px else None
     )
-    lumen = cv2.resize(blobs.maps[IS_LUMEN], pixels.shape[1::-1]) > 127
-    return tubules, (tubules.ids > 0) * (lumen + np.uint8(1))
+    return tubules, parts_of(blobs.maps, tubules.ids)
+
+
+def parts_of(maps: Array, ids: Array) -> Array:
+    lumen = cv2.resize(maps[IS_LUMEN], ids.shape[::-1]) > 127
+    parts: Array = (ids > 0) * (lumen + np.uint8(1))
+    return parts

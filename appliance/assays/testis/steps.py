@@ -24,6 +24,7 @@ from appliance.assays.whole_slides import SlideSteps
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
 from appliance.vision.network import Network
+from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
 
 __all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", "find", "measure", "outline"]
@@ -40,7 +41,10 @@ _MARGIN = 0.06  # of a tubule's box
 
 
 def find(frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
-    found = outline(frame, settings, networks)
+    return with_cells(outline(frame, settings, networks), frame, settings, networks)
+
+
+def with_cells(found: Findings, frame: Frame, settings: TestisSettings, networks: Sequence[Network]) -> Findings:
     assert found.id_mask is not None
     assert found.parts_mask is not None
     objects, features = [], {}
@@ -64,6 +68,11 @@ def outline(frame: Frame, settings: TestisSettings, networks: Sequence[Network])
     """Every measure that ends in `_px` is a length. No tubule is stageable until `measure` says so."""
     pixels, stop = within_stop(frame.eight_bit)
     tubules, parts = find_tubules(pixels, networks[0], frame.pixel_size.um_per_px if frame.pixel_size else None)
+    return tubule_findings(frame, pixels, stop, tubules, parts)
+
+
+def tubule_findings(frame: Frame, pixels: Array, stop: Array | None, tubules: Outlines, parts: Array) -> Findings:
+    """`pixels` and `stop` are what `within_stop` gives."""
     objects = []
     for (number, window, mask), is_cut in zip(tubules.each(), cut_tubules(tubules, pixels, stop), strict=True):
         shape = shape_of(mask)

@@ -1,0 +1,105 @@
+"""Cells that a taught or imported network found, with their dye and the ruling read as for the default method."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from appliance.assays.detected import Detected
+from appliance.assays.findings import Findings, FoundObject
+from appliance.assays.hemocytometer.doubts import FEWEST_TO_JUDGE_SIZE, UNCLEAR, are_blurred, signs_in
+from appliance.assays.hemocytometer.net.dye import shows_dye
+from appliance.assays.hemocytometer.net.maps import (
+    ANY_CELL,
+    CELL,
+    DEBRIS,
+    LOG_DIAMETER,
+    WORKING_DIAMETER,
+    Spots,
+    find_spots,
+)
+from appliance.assays.hemocytometer.net.view import View
+from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER
+from appliance.assays.hemocytometer.ruling.detect import survey
+from appliance.assays.hemocytometer.settings import HemocytometerSettings
+from appliance.assays.trunk import Sight, Trunk
+from appliance.imaging.field_of_view import lit_field
+from appliance.imaging.frame import Array, Frame
+from appliance.vision.clumps import close_pairs
+from appliance.vision.flatten import Background, network_input
+from appliance.vision.network import Network
+
+_TRACE, _SEEN = 0.02, 0.25  # scores of the shipped network
+_FAMILIAR = 0.6  # the share of cells that it must see for its word on the dye to count
+_ELONGATED = 1.2  # the usual box's longer side over its shorter
+
+
+def _sight(frame: Frame, settings: HemocytometerSettings) -> Sight:
+    return _sight_against(frame, Background(frame.eight_bit, lit_field(frame.eight_bit)))
+
+
+def _sight_against(frame: Frame, background: Background) -> Sight:
+    return Sight(frame.eight_bit, lambda _: network_input, background.flatten)
+
+
+TRUNK = Trunk("hemocytometer-net", WORKING_DIAMETER, _sight, outlines=False, marks=(CELL, ANY_CELL, LOG_DIAMETER))
+
+
+def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network], detected: Detected) -> Findings:
+    objects = detected.as_objects("cell")
+    is_debris = np.array([label == "debris" for label in detected.labels or ("",) * len(objects)], bool)
+    sides = detected.boxes[~is_debris, 2:]
+    if len(sides) and not {"live", "dead"} & set(detected.labels or ()):
+        objects = _with_dye_read(frame, settings, networks[0], detected, is_debris)
+    else:
+        objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
+    scene = survey(frame.eight_bit)
+    context = scene.to_json() | signs_in(frame.eight_bit, scene, objects)
+    if len(sides) >= FEWEST_TO_JUDGE_SIZE:
+        context[UNCLEAR] = are_blurred(frame.eight_bit, float(np.median(sides)))
+        if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
+            context[ASSUMED_DIAMETER] = float(np.median(sides))
+    return Findings(frame.width, frame.height, [replace(o, counted=o.label != "debris") for o in objects], context)
+
+
+def _with_dye_read(
+    frame: Frame, settings: HemocytometerSettings, network: Network, detected: Detected, is_debris: Array
+) -> list[FoundObject]:
+    sides = detected.boxes[:, 2:].astype(float)
+    centres = np.clip(detected.boxes[:, :2] + sides / 2, 0, (frame.width - 1, frame.height - 1))
+    kinds = np.where(is_debris, DEBRIS, CELL)
+    spots = Spots(centres, sides.mean(axis=1), detected.scores.astype(float), np.ones(len(sides)), kinds)
+    dead = None if settings.dye == "no" else _chances_of_death(frame, network, spots, is_dyed=settings.dye == "yes")
+    labels = np.where(is_debris, "debris", "cell" if dead is None else np.where(dead > 0.5, "dead", "live"))
+    scores = spots.scores if dead is None else np.minimum(spots.scores, 0.5 + abs(dead - 0.5))
+    rows = zip(replace(detected, scores=scores).as_objects(""), labels.tolist(), strict=True)
+    return [replace(each, label=label) for each, label in rows]
+
+
+def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: bool) -> Array | None:
+    """None where there is no dye, or where these cells are too strange to the shipped network for it to tell."""
+    is_cell = ~spots.is_debris
+    background = Background(frame.eight_bit, lit_field(frame.eight_bit))
+    flat = _sight_against(frame, background).zoomed(WORKING_DIAMETER / float(np.median(spots.diameters[is_cell])))
+    view = View(flat.shape[1] / frame.width, flat, background.colour, spots)
+    if not (is_dyed or shows_dye(view, spots[is_cell])):  # not even if all were dead, as they are so far taken to be
+        return None
+    seen = find_spots(flat, network, _TRACE).scaled(frame.width / flat.shape[1], frame.height / flat.shape[0])
+    scores, dead = _as_seen(spots, seen)
+    if np.mean(scores[is_cell] >= _SEEN) < _FAMILIAR:
+        return None
+    return dead if is_dyed or shows_dye(view, replace(spots, dead=dead)[is_cell]) else None
+
+
+def _as_seen(spots: Spots, seen: Spots) -> tuple[Array, Array]:
+    """The score and the chance of death of the nearest peak on each spot. Without one, that chance is even."""
+    seen = seen[seen.kinds != DEBRIS]
+    centres = np.concatenate([spots.centres, seen.centres])
+    pairs = np.sort(close_pairs(centres, float(np.median(spots.diameters)) / 2), axis=0)
+    own, peak = pairs[:, (pairs[0] < len(spots)) & (pairs[1] >= len(spots))]
+    farthest_first = np.argsort(-np.hypot(*(centres[own] - centres[peak]).T))
+    own, peak = own[farthest_first], peak[farthest_first] - len(spots)
+    scores, dead = np.zeros(len(spots)), np.full(len(spots), 0.5)
+    np.maximum.at(scores, own, seen.scores[peak])
+    dead[own] = seen.dead[peak]
+    return scores, dead

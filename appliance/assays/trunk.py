@@ -1,0 +1,70 @@
+"""What an assay declares so that its network can be taught to find a lab's own objects."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import sqrt
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from appliance.imaging.frame import Array, Frame
+from appliance.imaging.thumbnail import shrink
+from appliance.vision.density import density_planes, white_of
+from appliance.vision.maps import CORE, SIZE, Prepare, Run, predict
+from appliance.vision.outlines import Outlines
+
+SettingsT = TypeVar("SettingsT")
+
+_MOST_ZOOM, _MOST_PIXELS = 3.0, 30e6
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A picture as a network is shown it.
+
+    Its `pixels` are zoomed, and `levelled` as a whole. `preparer` sees that, and gives what makes input of its parts.
+    """
+
+    pixels: Array
+    preparer: Callable[[Array], Prepare]
+    levelled: Callable[[Array], Array] = np.asarray
+
+    def possible(self, zoom: float) -> float:
+        return min(zoom, _MOST_ZOOM, sqrt(_MOST_PIXELS / (self.pixels.shape[0] * self.pixels.shape[1])))
+
+    def zoomed(self, zoom: float) -> Array:
+        """With even sides."""
+        width, height = (2 * max(1, round(side * self.possible(zoom) / 2)) for side in self.pixels.shape[1::-1])
+        return self.levelled(shrink(self.pixels, (width, height)))
+
+    def maps(self, network: Run, zoom: float) -> Array:
+        zoomed = self.zoomed(zoom)
+        return predict(zoomed, self.preparer(zoomed), network)
+
+    def maps_around(self, outlines: Outlines, network: Run, diameter: float) -> Array:
+        """At the zoom that gives the usual one of these objects that diameter."""
+        diameters = np.array([2 * sqrt(np.count_nonzero(mask) / np.pi) for _, _, mask in outlines.each()])
+        whole = diameters[~outlines.at_edge]
+        return self.maps(network, diameter / float(np.median(whole if len(whole) else diameters)))
+
+
+def density_sight(pixels: Array) -> Sight:
+    """Of a stained specimen in 8 bits."""
+    prepare = partial(density_planes, white=white_of(pixels))
+    return Sight(pixels, lambda _: prepare)
+
+
+@dataclass(frozen=True)
+class Trunk(Generic[SettingsT]):
+    """`model` is the shipped network that teaching starts from. It likes objects `working_diameter` pixels across.
+
+    With `outlines` it gives the maps of vision/maps.py. `marks` are three of its maps, before any sigmoid: objects'
+    middles at the working diameter, their middles at any size, and the logarithm of their size in working diameters.
+    """
+
+    model: str
+    working_diameter: float
+    sight: Callable[[Frame, SettingsT], Sight]
+    outlines: bool = True
+    marks: tuple[int, int, int] = (CORE, CORE, SIZE)
