@@ -41,6 +41,13 @@ def find_cells(
     spots = _accepted(view.spots)
     spots = spots[np.argsort(spots.centres[:, 1], kind="stable")]
     dyed = shows_dye(view, spots[~spots.is_debris]) if dye == "auto" else dye == "yes"
+    objects = objects_of(spots, dyed)
+    return Detection(
+        objects, _is_unclear(frame, view.spots, spots[~spots.is_debris]), view.zoom if view.surely_shows_cells else None
+    )
+
+
+def objects_of(spots: Spots, dyed: bool) -> list[FoundObject]:
     labels = np.where(spots.is_debris, "debris", np.where(spots.dead > 0.5, "dead", "live") if dyed else "cell")
     # A cell that may be either live or dead is as doubtful as one that may not be there.
     scores = np.where(dyed & ~spots.is_debris, np.minimum(spots.scores, 0.5 + abs(spots.dead - 0.5)), spots.scores)
@@ -48,13 +55,10 @@ def find_cells(
     rows = zip(
         corners.tolist(), spots.diameters.round(1).tolist(), labels.tolist(), scores.round(3).tolist(), strict=True
     )
-    objects = [
+    return [
         FoundObject(number, x, y, diameter, diameter, label, score, counted=label != "debris")
         for number, ((x, y), diameter, label, score) in enumerate(rows, start=1)
     ]
-    return Detection(
-        objects, _is_unclear(frame, view.spots, spots[~spots.is_debris]), view.zoom if view.surely_shows_cells else None
-    )
 
 
 def typical_diameter(frame: Frame, network: Network) -> float | None:
