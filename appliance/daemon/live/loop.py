@@ -34,6 +34,7 @@ FLAT_MARK = "-flat"  # a frame's name, which ends that of its stored file
 SETTLE_S = 1.0  # how long a capture by hand waits for the stage to rest; cells that swim never let it
 CAPTURE_WAIT_S = 20.0
 RETRY_S = 1.0
+STALLED_S = 600.0  # it waits for the writer, and for a slow method on a slow box
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,7 @@ class LiveLoop:
         self._jobs = SimpleQueue[_Job]()
         self._stop = Event()
         self._threads = [Thread(target=self._feed, name="live feed"), Thread(target=self._count, name="live count")]
+        self._fed_s = self._counted_s = time.monotonic()
 
     def start(self) -> None:
         reuse_frame_memory()
@@ -95,6 +97,10 @@ class LiveLoop:
             press.outcome.cancel()
         for thread in self._threads:
             thread.join()
+
+    def is_stalled(self) -> bool:
+        """Its threads go round while the camera is lost too, so this means that one is stuck or dead."""
+        return time.monotonic() - min(self._fed_s, self._counted_s) > STALLED_S
 
     def capture(self) -> Outcome:
         """Takes the field in view on a person's word, unless it is counted already."""
@@ -114,6 +120,7 @@ class LiveLoop:
         camera, number = self.setup.camera, 0
         with camera, ThreadPoolExecutor(IN_FLIGHT, "live analysis", os.nice, (NICENESS,)) as analysis:
             while not self._stop.is_set():
+                self._fed_s = time.monotonic()
                 if not (self._always_analyse or self.view.is_watched or self._press):
                     self._stop.wait(FOLLOW_S)
                     if not (self._target.sample or self._fillings.opens_samples):
@@ -144,6 +151,7 @@ class LiveLoop:
 
     def _count(self) -> None:
         while not self._stop.is_set():
+            self._counted_s = time.monotonic()
             try:
                 self._target = self._targets.read()
                 self._take_next()

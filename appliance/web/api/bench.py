@@ -10,6 +10,7 @@ from appliance.assays.declaration import Label, Quantity, Sampling, SizeGate
 from appliance.assays.presentation import Distribution, Goal, Levels, TwoSlides
 from appliance.assays.registry import assay_names
 from appliance.daemon.bench import missing_from
+from appliance.daemon.health.problems import Trouble, troubles_of
 from appliance.daemon.live.loop import LiveLoop
 from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import NotFoundError
@@ -40,6 +41,7 @@ class DaemonStatus(BaseModel):
     simulated: bool
     sources: list[SourceStatus]
     camera: CameraReport | None
+    problems: list[Trouble] = Field(description="All that is wrong just now, such as a lost folder or a filling disk.")
     jobs: list[JobStatus] = Field(description="The whole slides that are being analysed.")
     collecting: int | None = Field(description="The id of the sample that new pictures go to.")
     revision: int = Field(description="Changes whenever anything stored does.")
@@ -107,14 +109,15 @@ def status(station: TheStation) -> DaemonStatus:
     """Answers once the daemon is ready."""
     revision = station.writer.revision
     with station.reading() as db:
-        collecting = samples.collecting(db)
+        collecting, method = samples.collecting(db), station.bench.recipe(db).method
     return DaemonStatus(
         version=__version__,
         assay=station.bench.assay.name,
-        method=station.bench.method,
+        method=method,
         simulated=station.simulated,
         sources=station.source_statuses(),
         camera=_camera_report(station.live) if station.live else None,
+        problems=troubles_of(station),
         jobs=station.job_statuses(),
         collecting=collecting.id if collecting else None,
         revision=revision,

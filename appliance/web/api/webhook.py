@@ -1,4 +1,4 @@
-"""How the webhook's deliveries are going. It is set up on the command line alone."""
+"""How the webhook's deliveries are going. It cannot be set up from here."""
 
 from typing import Annotated
 
@@ -34,6 +34,7 @@ def state(station: TheStation, sample: Annotated[int | None, Query(ge=0, le=LAST
 @router.post("/retry")
 def retry(station: TheStation) -> WebhookState:
     """Tries all that wait now, rather than when they are due."""
+    station.monitor.messenger.hurry()
     with station.writer.transaction() as db:
         outbox.make_all_due(db)
     return state(station)

@@ -20,11 +20,11 @@ function inWords(source) {
 const showProblems = (problems) =>
   fillOnChange("problems", problems, () => problems.map((each) => html("p", { class: "note fault" }, sentence(each))));
 
-function showStatus({ simulated, sources, camera }) {
+function showStatus({ simulated, sources, camera, problems }) {
   byId("simulated").hidden = !simulated;
   const running = sources.filter((source) => source.state === "running").map(inWords);
   fill("sources", [camera && !simulated && `Camera ${camera.name}`, ...running].filter(Boolean).join(" · "));
-  showProblems([camera?.cause, camera?.problem, ...sources.map((source) => source.problem)].filter(Boolean));
+  showProblems([...new Set(problems.map((each) => each.message))]);
 }
 
 export function redraw() {

@@ -1,0 +1,87 @@
+"""Dust is what stays at the same place in pictures of different fields.
+
+A field's shade says of each pixel how much darker it is than its surroundings: 0, or up to `len(DARKER)` steps.
+"""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from appliance.daemon.health.light import lit_inside
+from appliance.imaging.frame import Array, Frame
+
+SIDE = 400
+SMALLEST_SIDE = 200  # anything smaller is a cut-out cell, and those all lie in the middle
+SURROUNDINGS = 41
+DARKER = 0.04, 0.08, 0.16, 0.32
+FIELDS, FEWEST_FIELDS = 16, 8
+MOSTLY = 2 / 3  # of the fields; a bright cell or line hides a speck in the others
+CHANCE_PIXELS = 0.02
+NEW_PIXELS, NEW_SHARE = 12, 0.05
+SMALLEST_SPECK, LONGEST_SPECK, SLIMMEST_SPECK = 3, SURROUNDINGS, 4
+
+
+def shade_of(frame: Frame) -> Array | None:
+    if min(frame.width, frame.height) < SMALLEST_SIDE:
+        return None
+    scale = min(1.0, SIDE / max(frame.width, frame.height))
+    size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
+    grey = cv2.cvtColor(frame.eight_bit, cv2.COLOR_RGB2GRAY) if frame.pixels.ndim == 3 else frame.eight_bit
+    small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    around = np.maximum(cv2.medianBlur(small, SURROUNDINGS), 1)
+    darkness = 1 - cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.7) / around
+    shade: Array = (np.digitize(darkness, DARKER) * lit_inside(frame, size)).astype(np.uint8)
+    return shade
+
+
+def are_different_fields(one: Array, other: Array) -> bool:
+    """Each has clear marks where the other has none, which no change of focus or light brings about."""
+    return _has_more(one, other) and _has_more(other, one)
+
+
+def _has_more(one: Array, other: Array) -> bool:
+    marks = one >= 2
+    new = np.count_nonzero(marks & (cv2.dilate(other, np.ones((3, 3), np.uint8)) == 0))
+    return bool(new >= max(NEW_PIXELS, NEW_SHARE * np.count_nonzero(marks)))
+
+
+def specks_in(shades: Sequence[Array]) -> list[tuple[float, float]] | None:
+    """Their places, as shares of the width and height. None while the fields are too few or too crowded to tell."""
+    if len(shades) < FEWEST_FIELDS:
+        return None
+    stack, stays = np.stack(shades), []
+    for step in range(1, len(DARKER) + 1):
+        is_dark = stack >= step
+        if needed := _beyond_chance(is_dark):
+            stays.append(is_dark.sum(axis=0) >= needed)
+    if not stays:
+        return None
+    mask = np.any(stays, axis=0).astype(np.uint8)
+    height, width = mask.shape
+    # Joined up first, so that a ruling which is always centred counts as one long thing, and not as its pieces.
+    joined = cv2.dilate(mask, np.ones((5, 5), np.uint8))
+    _, labels, boxes, centres = cv2.connectedComponentsWithStats(joined)
+    areas = np.bincount(labels[mask > 0], minlength=len(boxes))
+    longest = boxes[:, 2:4].max(axis=1) - 4
+    is_speck = (areas >= SMALLEST_SPECK) & (longest <= LONGEST_SPECK) & (longest**2 <= SLIMMEST_SPECK * areas)
+    return [((x + 0.5) / width, (y + 0.5) / height) for x, y in centres[is_speck].tolist()]
+
+
+def _beyond_chance(is_dark: Array) -> int | None:
+    """In how many fields a pixel must be dark, for the samples alone to do that next to nowhere."""
+    fields, cover = len(is_dark), float(is_dark.mean())
+    for needed in range(math.ceil(MOSTLY * fields), fields + 1):
+        tail = (math.comb(fields, k) * cover**k * (1 - cover) ** (fields - k) for k in range(needed, fields + 1))
+        if sum(tail) * is_dark[0].size <= CHANCE_PIXELS:
+            return needed
+    return None
+
+
+def packed(shade: Array) -> bytes:
+    return cv2.imencode(".png", shade)[1].tobytes()
+
+
+def unpacked(pngs: Sequence[bytes]) -> list[Array]:
+    return [np.asarray(cv2.imdecode(np.frombuffer(each, np.uint8), cv2.IMREAD_GRAYSCALE)) for each in pngs]
