@@ -24,7 +24,7 @@ class Mark:
 
 
 def count_time(db: Database, clock_s: float, ran_s: float | None) -> None:
-    """`ran_s` is how long the daemon has run since the last call. At a start it is None, and only the clock can tell."""
+    """`ran_s` is how long the daemon has run since the last call. At a start it is None: only the clock can tell."""
     counted_s = 0.0
     for last in rows(db, "select * from counted_time"):
         gap_s = clock_s - last["clock_s"]

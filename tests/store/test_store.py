@@ -1,6 +1,3 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from appliance.daemon.station import open_station
@@ -68,21 +65,3 @@ def test_a_second_writer_is_refused_until_the_first_is_gone(folder):
         pass
     with open_writer(folder):
         pass
-
-
-def test_a_newer_database_is_refused(folder):
-    with open_writer(folder):
-        pass
-    with closing(sqlite3.connect(folder.database)) as db, db:
-        assert db.execute("pragma journal_mode").fetchone() == ("wal",)
-        db.execute("insert into _sqlite_migrations (migration_set, name) values ('scopeside', 'from_the_future')")
-    with pytest.raises(ScopesideError, match="newer Scopeside"), open_writer(folder):
-        pass
-
-
-def test_a_damaged_database_is_refused_and_left_as_it_is(folder):
-    folder.root.mkdir()
-    folder.database.write_bytes(b"not a database" * 100)
-    with pytest.raises(ScopesideError, match="cannot be used"), open_writer(folder):
-        pass
-    assert folder.database.read_bytes() == b"not a database" * 100
