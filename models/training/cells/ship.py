@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.teach.finder.streamline import streamline
 from appliance.vision.network import MODELS
 from models.training.cells.composed import drawn_scene
 from models.training.cells.crops import training_crop
 from models.training.cells.real import SETS, real_scene, training_images
 from models.training.quantise import quantise
-from models.training.streamline import streamline
 
 
 def main() -> None:

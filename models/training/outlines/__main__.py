@@ -10,6 +10,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from appliance.teach.finder.streamline import streamline
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import MODELS
 from models.training.command import start_recipe
@@ -18,7 +19,6 @@ from models.training.network import HalfUNet
 from models.training.outlines.crops import training_crop
 from models.training.outlines.teacher import Teacher
 from models.training.quantise import quantise
-from models.training.streamline import streamline
 
 _PIXELS_A_BATCH = 150_000
 
