@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.medians import weighted_median
 
 
 def disc(radius: float) -> Array:
@@ -41,4 +42,4 @@ def typical_half_width(mask: Array, least: float) -> float | None:
     radii = np.zeros(count, np.float32)
     np.maximum.at(radii, pieces[inside].astype(np.intp), depth_in(mask)[inside])
     radii = radii[radii >= least]
-    return float(np.quantile(radii, 0.5, weights=radii, method="inverted_cdf")) if len(radii) else None
+    return weighted_median(radii, radii) if len(radii) else None

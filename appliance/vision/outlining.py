@@ -12,6 +12,7 @@ from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
 from appliance.vision.instances import Blobs, enlarged, find_blobs
 from appliance.vision.maps import Prepare, Run, mirrored, predict
+from appliance.vision.medians import weighted_median
 from appliance.vision.outlines import Outlines
 
 _GLANCE = 320  # the side of the first look, and of the windows of later ones
@@ -46,7 +47,7 @@ class _Look:
     @cached_property
     def size(self) -> float:
         """The usual object's, in working diameters. From afar only the large ones are sure, so all have a say."""
-        return float(np.quantile(self.blobs.sizes, 0.5, weights=self.blobs.scores**3, method="inverted_cdf"))
+        return weighted_median(self.blobs.sizes, self.blobs.scores**3)
 
     def beats(self, finer: "_Look") -> bool:
         """A small, lone blob where a finer look is sure of several is those several, seen from afar."""

@@ -21,6 +21,7 @@ CELL, DEBRIS, ANY_CELL, LOG_DIAMETER, DEAD = range(MAPS)
 _PADDING = 8  # the network was taught that a picture's edge is followed by blank background
 _TILE, _TILE_OVERLAP = 864, 48
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
+_DOWN, _ACROSS = np.mgrid[-1:2, -1:2].reshape(2, 9)
 _SAME_OBJECT = 0.5  # centres closer than this many diameters
 
 
@@ -59,10 +60,9 @@ def find_spots(flat: Array, network: Network, least_score: float) -> Spots:
     found = []
     for tile in tiles(padded.shape[0], padded.shape[1], _TILE, _TILE_OVERLAP):
         maps = network(network_input(padded[tile.rows, tile.columns])[None])[0][0]
-        for kind in (CELL, DEBRIS, ANY_CELL):
-            peaks = _peaks(maps, kind, least_score)
-            peaks[:, :2] += (tile.columns.start, tile.rows.start)
-            found.append(peaks[tile.owns(peaks[:, 0], peaks[:, 1])])
+        peaks = _peaks(maps, least_score)
+        peaks[:, :2] += (tile.columns.start, tile.rows.start)
+        found.append(peaks[tile.owns(peaks[:, 0], peaks[:, 1])])
     table = np.concatenate(found)
     centres = np.clip(table[:, :2] - _PADDING, 0.25, (width - 0.25, height - 0.25))
     return Spots(centres, table[:, 2], table[:, 3], table[:, 4], table[:, 5])
@@ -80,22 +80,22 @@ def without_doubles(spots: Spots) -> Spots:
     return spots[keep]
 
 
-def _peaks(maps: Array, kind: int, least_score: float) -> Array:
+def _peaks(maps: Array, least_score: float) -> Array:
     """Rows of x, y, diameter, score, dead, kind."""
-    logits = maps[kind]
-    highest = np.maximum(cv2.dilate(logits, _NEIGHBOURS), np.float32(np.log(least_score / (1 - least_score))))
-    inner = (logits >= highest)[1:-1, 1:-1]
-    rows, columns = np.divmod(np.flatnonzero(inner), inner.shape[1])
-    down, across = np.divmod(np.arange(9), 3)
-    rows, columns = rows[:, None] + down, columns[:, None] + across
-    heat = _probability(logits[rows, columns])
+    _, height, width = maps.shape
+    logits = maps[: ANY_CELL + 1].reshape(-1, width)
+    highest = cv2.max(cv2.dilate(logits, _NEIGHBOURS), (np.log(least_score / (1 - least_score)),))
+    kinds, rows, columns = np.unravel_index(np.flatnonzero(logits >= highest), maps.shape)
+    inner = (rows > 0) & (rows < height - 1) & (columns > 0) & (columns < width - 1)
+    kinds, rows, columns = kinds[inner], rows[inner, None] + _DOWN, columns[inner, None] + _ACROSS
+    heat = _probability(maps[kinds[:, None], rows, columns])
     weights = heat**2 / (heat**2).sum(axis=1, keepdims=True)
     x, y, log_diameter, dead = (
         (values * weights).sum(axis=1)
         for values in (columns + 0.5, rows + 0.5, maps[LOG_DIAMETER, rows, columns], maps[DEAD, rows, columns])
     )
     diameter = WORKING_DIAMETER * np.exp(log_diameter)
-    return np.column_stack([STRIDE * x, STRIDE * y, diameter, heat[:, 4], _probability(dead), np.full(len(x), kind)])
+    return np.column_stack([STRIDE * x, STRIDE * y, diameter, heat[:, 4], _probability(dead), kinds])
 
 
 def _probability(logits: Array) -> Array:

@@ -9,6 +9,7 @@ from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
 from appliance.vision.flatten import Background
+from appliance.vision.medians import weighted_median
 from appliance.vision.network import Network
 
 _GLANCE_PIXELS = 130_000  # at this size, cells from a hundredth to a tenth of the field's width show
@@ -33,7 +34,7 @@ class View:
         if len(cells) == 0:
             return None
         weights = cells.scores**4 * (np.minimum(cells.diameters / expected, 1) ** 2 if expected else 1)
-        return float(np.quantile(cells.diameters, 0.5, weights=weights, method="inverted_cdf"))
+        return weighted_median(cells.diameters, weights)
 
     @property
     def surely_shows_cells(self) -> bool:
