@@ -10,12 +10,15 @@ from appliance.cli.terminal import print_json, print_table
 from appliance.errors import RefusalError
 
 _FACTS = ("width", "height", "channels", "bits", "pages", "um_per_px")
+_SLIDE_TRIAL_BYTES = 200_000_000
 
 
 def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
     """Show each file's size, depth, pages and pixel size."""
     from appliance.imaging.files import list_files
+    from appliance.imaging.guard import start_decoder
 
+    start_decoder()
     descriptions = []
     for path in list_files(paths):
         descriptions.append(_describe(path))
@@ -32,28 +35,33 @@ def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
 
 
 def _status(description: dict[str, Any]) -> str:
+    if names := description.get("channel_names"):
+        listed = ", ".join(f"{number} {name or ''}".strip() for number, name in enumerate(names, 1))
+        return f"ok, {description['planes']} plane{'s' * (description['planes'] > 1)} with the channels {listed}"
     return description["error"] or ("ok, a whole slide" if description.get("whole_slide") else "ok")
 
 
 def _describe(path: Path) -> dict[str, Any]:
     """Decodes every page, so that `ok` means that `analyze` can read the file; of a whole slide, only a little."""
-    from appliance.imaging.files import printable, read_content
-    from appliance.imaging.reading import open_image
+    from appliance.imaging.files import printable
+    from appliance.imaging.guard import call_guarded
+    from appliance.imaging.guarded_reading import open_guarded
     from appliance.imaging.whole_slide import is_slide
 
     description = {"image": printable(path.name), "status": "ok", "error": None, **dict.fromkeys(_FACTS)}
     try:
         if is_slide(path):
-            return description | _slide_facts(path)
-        image = open_image(read_content(path))
-        first = image.frame(0)
-        for index in range(1, image.pages):
-            image.frame(index)
+            return description | call_guarded(_SLIDE_TRIAL_BYTES, _slide_facts, path.absolute())
+        with open_guarded(path) as image:
+            first, stored = image.frame(0), image.facts
+            for index in range(1, stored.planes):
+                image.frame(index)
     except RefusalError as refusal:
         return description | {"status": "refused", "error": str(refusal)}
     um_per_px = first.pixel_size.um_per_px if first.pixel_size else None
-    facts = first.width, first.height, image.channels, image.bits, image.pages, um_per_px
-    return description | dict(zip(_FACTS, facts, strict=True))
+    facts = first.width, first.height, stored.channels, stored.bits, stored.pages, um_per_px
+    planes = {"planes": stored.planes, "channel_names": [each.name for each in first.channels]}
+    return description | dict(zip(_FACTS, facts, strict=True)) | (planes if first.channels else {})
 
 
 def _slide_facts(path: Path) -> dict[str, Any]:

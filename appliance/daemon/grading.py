@@ -54,7 +54,7 @@ class GradingWriter(Writer):
         for field in fields.listed(db, raw_values.unmeasured(db, slide_id)):
             if image_file := fields.place_of(db, field["id"]).image_file:
                 with suppress(RefusalError):  # a copy that was lost tells nothing
-                    measured = measure_range(self.folder.images / image_file, field["page"])
+                    measured = measure_range(self.folder.images / image_file, field["page"], field["pages"])
                     raw_values.save_range(db, field["id"], measured)
 
     def _grade(self, db: Database, slide_id: int) -> None:

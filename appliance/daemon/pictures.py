@@ -10,9 +10,8 @@ import cv2
 
 from appliance.errors import RefusalError
 from appliance.exports.shown import as_shown
-from appliance.imaging.files import read_content
 from appliance.imaging.frame import Frame
-from appliance.imaging.reading import open_image
+from appliance.imaging.guarded_reading import stored_frame
 from appliance.imaging.thumbnail import shrink
 from appliance.imaging.whole_slide import WholeSlide
 from appliance.pipeline import Result
@@ -45,7 +44,7 @@ class ShownFrames:
         with self._decoding:
             if (frame := self._kept.pop((image, result_id), None)) is None:
                 result = load()
-                frame = as_shown(open_image(read_content(image)).frame(result.page - 1), result.findings)
+                frame = as_shown(stored_frame(image, result.page, result.pages), result.findings)
             self._kept[image, result_id] = frame
             while sum(each.pixels.nbytes for each in self._kept.values()) > max(MOST_KEPT_BYTES, frame.pixels.nbytes):
                 del self._kept[next(iter(self._kept))]

@@ -8,6 +8,7 @@ from tifffile import RESUNIT, TiffFile, TiffPage
 
 from appliance.imaging.frame import PixelSize
 
+_UNKNOWN = math.nan, math.nan
 _UM_PER_INCH = 25_400
 _UM_PER_UNIT = {
     "nm": 1e-3,
@@ -43,8 +44,11 @@ class TiffCalibration:
         self._ome_sizes = _ome_sizes(file.ome_metadata, image_name)
         self._imagej_unit = (file.imagej_metadata or {}).get("unit")
 
-    def pixel_size(self, page: TiffPage) -> PixelSize | None:
-        return square_pixel_size(*self._ome_sizes or _aperio_sizes(page) or _resolution_sizes(page, self._imagej_unit))
+    def pixel_size(self, page: TiffPage, image: int | None = None) -> PixelSize | None:
+        """`image` is the number of the page's OME image. Without it, the file's images must agree."""
+        sizes = {size for number, size in self._ome_sizes.items() if image in (None, number)}
+        stated = sizes.pop() if len(sizes) == 1 else _UNKNOWN if self._ome_sizes else None
+        return square_pixel_size(*stated or _aperio_sizes(page) or _resolution_sizes(page, self._imagej_unit))
 
 
 def square_pixel_size(across: float, down: float) -> PixelSize | None:
@@ -59,20 +63,17 @@ def _aperio_sizes(page: TiffPage) -> tuple[float, float] | None:
     return (float(stated[1]), float(stated[1])) if stated else None
 
 
-def _ome_sizes(xml: str | None, image_name: str | None) -> tuple[float, float] | None:
-    """NaN where the metadata is unreadable, or its images disagree."""
-    if xml is None:
-        return None
+def _ome_sizes(xml: str | None, image_name: str | None) -> dict[int, tuple[float, float]]:
+    """By each image's number. NaN where the metadata is unreadable."""
     try:
-        sizes = {
-            (_ome_size(pixels, "X"), _ome_size(pixels, "Y" if pixels.get("PhysicalSizeY") else "X"))
-            for image in ElementTree.fromstring(xml).iterfind(".//{*}Pixels/..")
+        return {
+            number: (_ome_size(pixels, "X"), _ome_size(pixels, "Y" if pixels.get("PhysicalSizeY") else "X"))
+            for number, image in enumerate(ElementTree.fromstring(xml or "<none/>").iterfind(".//{*}Pixels/.."))
             if image_name in (None, image.get("Name", ""))
             for pixels in image.iterfind("{*}Pixels[@PhysicalSizeX]")
         }
     except (ElementTree.ParseError, ValueError):
-        return math.nan, math.nan
-    return (math.nan, math.nan) if len(sizes) > 1 else next(iter(sizes), None)
+        return {0: _UNKNOWN}
 
 
 def _ome_size(pixels: ElementTree.Element, axis: str) -> float:

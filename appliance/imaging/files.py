@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.limits import check_file_size
@@ -37,13 +39,24 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def read_content(path: Path) -> bytes:
-    try:
+def opened(path: Path) -> BinaryIO:
+    with _refusing_unreadable():
         size = path.stat().st_size
         if not path.is_file():  # reading a pipe would wait for ever
             raise RefusalError("this is not a regular file")
         check_file_size(size)
-        return path.read_bytes()
+        return path.open("rb")
+
+
+def read_content(path: Path) -> bytes:
+    with opened(path) as file, _refusing_unreadable():
+        return file.read()
+
+
+@contextmanager
+def _refusing_unreadable() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise RefusalError(f"the file cannot be read: {error.strerror}") from None
 

@@ -1,57 +1,111 @@
-"""TIFF in its many layouts, a page at a time."""
+"""TIFF in its many layouts, a plane at a time."""
 
-import io
 import logging
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, PHOTOMETRIC, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
 from appliance.errors import RefusalError
 from appliance.imaging.calibration import TiffCalibration
-from appliance.imaging.frame import Array, Frame
-from appliance.imaging.limits import MOST_PAGES, check_dimensions
+from appliance.imaging.channels import Channel
+from appliance.imaging.frame import Array, Frame, PixelSize, frame_of_channels
+from appliance.imaging.limits import MOST_PAGES, check_dimensions, check_pages, check_totals
+from appliance.imaging.planes import Member, planes_of
+from appliance.imaging.reading import damaged, refusing_damage
 
 # tifffile logs what it finds odd and goes on. What matters of that is checked here, and refused.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
-_TRUNCATED = "the TIFF file is truncated or damaged"
-_MOST_SAMPLES = 5  # CMYK with alpha
+_TRUNCATED = damaged("TIFF")
 _NDPI_TAG = 65420
 ORIENTATION_TAG = 274
 
 
 class Tiff:
-    def __init__(self, content: bytes) -> None:
-        with _refusing_damage():
+    def __init__(self, stream: BinaryIO) -> None:
+        with refusing_damage("TIFF"):
             # The vendor flags make tifffile walk or rewrite the whole chain of pages before any limit is checked.
-            self._file = tifffile.TiffFile(io.BytesIO(content), is_lsm=False, is_ndpi=False, is_scanimage=False)
-            self._pages = [page.aspage() for page in islice(self._file.pages, MOST_PAGES + 1)]
-            if len(self._pages) > MOST_PAGES:
-                raise RefusalError(f"the file has too many pages: the limit is {MOST_PAGES:,}")
+            self._file = tifffile.TiffFile(
+                stream, name="image", is_lsm=False, is_ndpi=False, is_scanimage=False, _multifile=False
+            )
+            with suppress(IndexError):  # this follows the chain that far, and parses no other page
+                self._file.pages[MOST_PAGES]
+                check_pages(MOST_PAGES + 1)
+            self._pages = [page.aspage() for page in islice(self._file.pages, MOST_PAGES)]
+            first = self._file.pages.first
+            self._planes = [[Member(0)]] if is_scan(first) else planes_of(self._file, self._pages)
+            self._check_limits()
             check_whole(self._file, self._pages)
-            first = self._pages[0]
             self.channels, self.bits = int(first.samplesperpixel), int(np.max(first.bitspersample))
-            self.pages = 1 if is_scan(first) else len(self._pages)
+            self.pages, self.planes = 1 if is_scan(first) else len(self._pages), len(self._planes)
             self._calibration = TiffCalibration(self._file)
 
     def frame(self, index: int) -> Frame:
+        members = self._planes[index]
+        with refusing_damage("TIFF"):
+            if len(members) == 1:
+                return self.page(members[0].page, members[0].image)
+            pages = [self._pages[each.page] for each in members]
+            channels = [
+                Channel(_upright(_as_channel(page), page), member.name, member.colour)
+                for member, page in zip(members, pages, strict=True)
+            ]
+            return frame_of_channels(channels, self._pixel_size(pages[0], members[0].image))
+
+    def page(self, index: int, image: int | None = None) -> Frame:
+        """One page, whatever plane it belongs to."""
         page = self._pages[index]
-        with _refusing_damage():
+        with refusing_damage("TIFF"):
+            samples, pixel_size = _samples(page), self._pixel_size(page, image)
+            if _holds_channels(page):
+                planes = np.moveaxis(samples, 2, 0)
+                return frame_of_channels([Channel(_upright(each, page)) for each in planes], pixel_size)
+            return Frame(_upright(grey_or_rgb(samples, page), page), pixel_size)
+
+    def _pixel_size(self, page: TiffPage, image: int | None) -> PixelSize | None:
+        # A preview or a pyramid's level has another scale than the one that the metadata states.
+        is_full_size = page.shape == self._pages[0].shape
+        return self._calibration.pixel_size(page, image) if is_full_size or image is not None else None
+
+    def _check_limits(self) -> None:
+        planes = [[self._pages[each.page] for each in members] for members in self._planes]
+        for page in (each for plane in planes for each in plane):
             check_dimensions(page.imagewidth, page.imagelength)
-            if page.samplesperpixel > _MOST_SAMPLES or page.imagedepth > 1 or np.dtype(page.dtype).kind == "c":
-                raise RefusalError("this TIFF holds a volume, a spectrum or complex numbers; save it as grey or RGB")
-            planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
-            samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-            pixels = _upright(grey_or_rgb(samples, page), page.tags.valueof(ORIENTATION_TAG, 1))
-            # A preview or a pyramid's level has another scale than the one that the metadata states.
-            full_size = page.shape == self._pages[0].shape
-            return Frame(np.ascontiguousarray(pixels), self._calibration.pixel_size(page) if full_size else None)
+            if page.is_tiled:  # a tile is decoded whole, however little of it is picture
+                check_dimensions(page.tilewidth, page.tilelength)
+        self.plane_bytes = max(sum(each.nbytes for each in plane) for plane in planes)
+        check_totals(
+            channels=max(sum(each.samplesperpixel for each in plane) for plane in planes),
+            plane_bytes=self.plane_bytes,
+            pixels=sum(each.imagewidth * each.imagelength for plane in planes for each in plane),
+        )
+
+
+def _samples(page: TiffPage) -> Array:
+    """(height, width, samples), as stored."""
+    if page.imagedepth > 1 or np.dtype(page.dtype).kind == "c":
+        raise RefusalError("this TIFF holds a volume or complex numbers; save it as grey or RGB")
+    planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
+    return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+
+
+def _as_channel(page: TiffPage) -> Array:
+    """A channel's palette is only how it was last shown."""
+    samples = _samples(page)
+    return samples[..., 0] if page.photometric == PHOTOMETRIC.PALETTE else grey_or_rgb(samples, page)
+
+
+def _holds_channels(page: TiffPage) -> bool:
+    """Whether its samples are channels, and not colours or alpha. Three are taken for RGB."""
+    has_alpha = any(each != EXTRASAMPLE.UNSPECIFIED for each in page.extrasamples)
+    return page.photometric == PHOTOMETRIC.MINISBLACK and page.samplesperpixel not in (1, 3) and not has_alpha
 
 
 def is_ndpi(page: TiffPage) -> bool:
@@ -94,16 +148,6 @@ def _unpack(file: tifffile.TiffFile, form: str, offset: int) -> tuple[int, ...]:
     return struct.unpack(form, file.filehandle.read(struct.calcsize(form)))
 
 
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except (RefusalError, ImportError):
-        raise
-    except Exception as error:  # tifffile and its codecs share no base class of errors
-        raise RefusalError(f"{_TRUNCATED}: {error}") from None
-
-
 def grey_or_rgb(samples: Array, page: TiffPage) -> Array:
     """(height, width, samples) as stored, to what a viewer would show."""
     brightest = 2 ** int(np.max(page.bitspersample)) - 1
@@ -138,12 +182,13 @@ def _through_palette(indices: Array, colormap: Array) -> Array:
     return np.take(palette[:, 0] if is_grey else palette, indices, axis=0)
 
 
-def _upright(pixels: Array, orientation: int) -> Array:
+def _upright(pixels: Array, page: TiffPage) -> Array:
     """Applies the orientation tag, whose eight values are the turns and mirror images of a rectangle."""
+    orientation = page.tags.valueof(ORIENTATION_TAG, 1)
     if orientation in (5, 6, 7, 8):
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):
         pixels = pixels[:, ::-1]
     if orientation in (3, 4, 7, 8):
         pixels = pixels[::-1]
-    return pixels
+    return np.ascontiguousarray(pixels)

@@ -6,5 +6,5 @@ from appliance.pipeline.pages import Page, pages_of_bytes
 
 
 def guarded_pages(content: bytes, name: str) -> Iterator[Page]:
-    """As `pages_of_bytes`. Safe to call from several threads."""
+    """`pages_of_bytes`, which is always guarded: see `appliance.imaging.guard`."""
     return pages_of_bytes(content, name)

@@ -1,25 +1,32 @@
-"""Files into decoded pages. Nothing here raises: a bad file becomes a page that holds its error."""
+"""Files into decoded pages. A bad file raises nothing: it becomes a page that holds its error."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from appliance.errors import RefusalError
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Array, Frame
-from appliance.imaging.limits import MOST_BYTES, MOST_PIXELS
-from appliance.imaging.reading import open_image
+from appliance.imaging.guard import DecodingInterruptedError, call_guarded
+from appliance.imaging.guarded_reading import open_guarded
+from appliance.imaging.limits import TooLargeError
 from appliance.imaging.whole_slide import WholeSlide, is_slide, open_slide
+from appliance.imaging.whole_slide.formats import is_beyond_a_picture
 from appliance.imaging.whole_slide.hashing import slide_sha256
 from appliance.imaging.whole_slide.mirax import is_mirax
 
 NO_WHOLE_SLIDES = "this is a whole slide, and this assay takes single pictures; export a region of it as TIFF or PNG"
+_QUICKLY_READ_BYTES = 10_000_000
+
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -57,35 +64,46 @@ def page_of_slide(path: Path, name: str, sha256: str | None = None) -> Page:
 
 
 def check_is_picture(path: Path) -> None:
-    """Refuses a whole slide that cannot pass for a picture."""
-    if is_slide(path) and not _passes_for_picture(path):
-        raise RefusalError(NO_WHOLE_SLIDES)
-
-
-def _passes_for_picture(path: Path) -> bool:
-    if is_mirax(path):  # the file itself is a JPEG preview
-        return False
-    with suppress(RefusalError, OSError):  # reading it as a picture names the cause
-        slide = open_slide(path)
-        return slide.width * slide.height <= MOST_PIXELS and path.stat().st_size <= MOST_BYTES
-    return True
+    """Refuses a whole slide that cannot pass for a picture, and a large file that is past a limit, unread."""
+    if is_slide(path) and (is_mirax(path) or call_guarded(0, is_beyond_a_picture, path.absolute())):
+        raise RefusalError(NO_WHOLE_SLIDES)  # an MRXS file itself is a JPEG preview
+    try:
+        if path.stat().st_size > _QUICKLY_READ_BYTES:
+            with open_guarded(path):
+                pass
+    except TooLargeError:
+        raise
+    except (RefusalError, OSError):  # reading it names the cause, and keeps the copy
+        pass
 
 
 def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:
-    """Decodes one page at a time, so that a long stack is never whole in memory."""
+    """A page for each plane, with all its channels. Safe to call from several threads.
+
+    They are decoded in a guarded process and one at a time, so that a long stack is never whole in memory.
+    """
     name, sha256 = printable(name), hashlib.sha256(content).hexdigest()
+    with ExitStack() as stack:
+        image = _or_error(lambda: stack.enter_context(open_guarded(content)))
+        if isinstance(image, Exception):
+            stack.close()
+            yield Page(name, image, sha256)
+            return
+        planes = image.facts.planes
+        for index in range(planes):
+            frame = _or_error(partial(image.frame, index))
+            if index == planes - 1:  # the next file may want the process before this page is done with
+                stack.close()
+            yield Page(name, frame, sha256, index + 1, planes)
+
+
+def _or_error(read: Callable[[], _Read]) -> _Read | Exception:
     try:
-        image = open_image(content)
+        return read()
+    except DecodingInterruptedError:
+        raise
     except Exception as error:
-        yield Page(name, error, sha256)
-        return
-    for index in range(image.pages):
-        frame: Frame | Exception
-        try:
-            frame = image.frame(index)
-        except Exception as error:
-            frame = error
-        yield Page(name, frame, sha256, index + 1, image.pages)
+        return error
 
 
 def read_ahead(files: Iterable[Path], *, slides: bool = False) -> Iterator[tuple[Path, Page]]:

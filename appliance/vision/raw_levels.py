@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 
 from appliance.errors import RefusalError
+from appliance.imaging.depth import finite
 from appliance.imaging.frame import Array, Frame
 
 GREY, COLOURS = "grey", ("red", "green", "blue")
+CHANNEL_NAMES = "channel_names"  # in the context of findings that measure each of a file's separate channels
 _CLIPPED = 0.015  # of the full scale, below the top: compression roughens a clipped patch
 _SAMPLES = 128 * 128
 _FEWEST_VALUES = 6
@@ -19,16 +21,25 @@ _DARK_OBJECTS = 2.0  # how much farther a bright field reaches below its median 
 
 def raw_values(frame: Frame) -> Array:
     """All are finite. Floats that end at 1 are put on the 8-bit scale."""
-    pixels = frame.pixels
-    if pixels.dtype not in (np.uint8, np.uint16):
-        pixels = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
-        if frame.pixels.dtype.kind in "fb" and pixels.max() <= 1:
-            pixels *= 255
-    return pixels
+    return _on_one_scale([frame.pixels])[0]
+
+
+def _on_one_scale(planes: list[Array]) -> list[Array]:
+    values = [each if each.dtype in (np.uint8, np.uint16) else finite(each) for each in planes]
+    ends_at_one = all(each.dtype.kind in "fb" for each in planes) and max(each.max() for each in values) <= 1
+    return [255 * each for each in values] if ends_at_one else values
+
+
+def numbered(number: int) -> str:
+    """The key of a channel that the file keeps apart. They count from 1."""
+    return f"ch{number}"
 
 
 def raw_channels(frame: Frame) -> dict[str, Array]:
-    """Each is contiguous."""
+    """Grey, the three colours, or numbered channels in the file's order. Each is contiguous."""
+    if frame.channels:
+        planes = _on_one_scale([each.plane for each in frame.channels])
+        return {numbered(number): np.ascontiguousarray(plane) for number, plane in enumerate(planes, 1)}
     pixels = raw_values(frame)
     if pixels.ndim == 2:
         return {GREY: np.ascontiguousarray(pixels)}
@@ -108,7 +119,7 @@ def _middle(plane: Array) -> Array:
 
 def _is_white_lit(channels: dict[str, Array]) -> bool:
     """A thick stained section is dark in one colour, but lets some of each through, and much of another."""
-    if GREY in channels or any(plane.dtype != np.uint8 for plane in channels.values()):
+    if tuple(channels) != COLOURS or any(plane.dtype != np.uint8 for plane in channels.values()):
         return False
     colours = np.stack([sample_of(_middle(plane)) for plane in channels.values()]) / 255
     least, most = np.median(colours.min(axis=0)), np.quantile(colours.max(axis=0), 0.25)

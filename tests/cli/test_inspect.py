@@ -7,7 +7,7 @@ import tifffile
 def test_inspect_gives_a_line_a_file_and_goes_on_past_a_bad_one(scopeside, tmp_path):
     (tmp_path / "a.png").write_text("no picture")
     stack = np.zeros((2, 6, 9), np.uint16)
-    tifffile.imwrite(tmp_path / "b.tif", stack, imagej=True, resolution=(4, 4), metadata={"unit": "um"})
+    tifffile.imwrite(tmp_path / "b.tif", stack, imagej=True, resolution=(4, 4), metadata={"unit": "um", "axes": "ZYX"})
     run = scopeside("inspect", tmp_path, "--json")
     bad, good = map(json.loads, run.stdout.splitlines())
     assert good == {

@@ -35,7 +35,7 @@ def pixels_of(content: bytes) -> np.ndarray:
 
 def everything_in(content: bytes) -> list:
     image = open_image(content)
-    frames = [image.frame(index) for index in range(image.pages)]
+    frames = [image.frame(index) for index in range(image.planes)]
     return [(frame.pixels.tobytes(), frame.pixel_size) for frame in frames]
 
 
@@ -171,6 +171,10 @@ def test_real_files_give_their_listed_facts_and_the_pixels_that_pillow_sees(shar
         assert facts == [int(row[key]) for key in ("width", "height", "channels", "bits", "pages")], path.name
         size = frame.pixel_size and frame.pixel_size.um_per_px
         assert size == (pytest.approx(float(row["um_per_px"]), rel=1e-4) if row["um_per_px"] else None), path.name
+        if frame.channels:
+            stored = tifffile.imread(path, key=range(len(frame.channels)))
+            np.testing.assert_array_equal([each.plane for each in frame.channels], stored)
+            continue
         if image.bits in (12, 32) or frame.pixels.dtype == np.int8 or path.name in ("color8-alpha.tif", "greya16.tif"):
             stored = np.atleast_3d(tifffile.imread(path, key=0))[..., : 3 if image.channels > 2 else 1]
             np.testing.assert_array_equal(np.atleast_3d(frame.pixels), stored)

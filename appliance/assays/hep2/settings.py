@@ -1,10 +1,9 @@
 """What the bench tells the assay."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from appliance.assays.declaration import AssaySettings
+from appliance.vision.channel_choice import ChannelSetting
 
 
 class Hep2Settings(AssaySettings):
@@ -20,8 +19,10 @@ class Hep2Settings(AssaySettings):
         title="Positive control's signal",
         description="The signal of this run's positive control, at the same exposure. A slide fills it in.",
     )
-    channel: Literal["green", "red", "blue"] = Field(
-        default="green", title="Antibody's channel", description="Where a colour picture shows the conjugate."
+    channel: ChannelSetting = Field(
+        default="green",
+        title="Antibody's channel",
+        description="The channel that shows the conjugate: its colour, number or name. Green also means FITC.",
     )
     bit_depth: int | None = Field(
         default=None,

@@ -5,20 +5,17 @@ from dataclasses import replace
 
 from appliance.assays.detected import Detected
 from appliance.assays.findings import Findings
-from appliance.assays.nuclei.channel import nuclear_channel
+from appliance.assays.nuclei.channel import fluorescent_channels
 from appliance.assays.nuclei.measuring import findings_of
 from appliance.assays.nuclei.settings import NucleiSettings
 from appliance.assays.trunk import Sight, Trunk
 from appliance.imaging.frame import Frame
 from appliance.vision.fluorescence import WORKING_DIAMETER, finite, preparer
 from appliance.vision.network import Network
-from appliance.vision.raw_levels import raw_channels, refuse_bright_field
 
 
 def _sight(frame: Frame, settings: NucleiSettings) -> Sight:
-    channels = raw_channels(frame)
-    channel = nuclear_channel(channels, settings.channel)
-    refuse_bright_field(channels, channel)
+    channels, channel = fluorescent_channels(frame, settings.channel)
     return Sight(finite(channels[channel]), preparer)
 
 
@@ -26,11 +23,9 @@ TRUNK = Trunk("nuclei-net", WORKING_DIAMETER, _sight)
 
 
 def adopt(frame: Frame, settings: NucleiSettings, networks: Sequence[Network], detected: Detected) -> Findings:
-    channels = raw_channels(frame)
-    channel = nuclear_channel(channels, settings.channel)
-    refuse_bright_field(channels, channel)
+    channels, channel = fluorescent_channels(frame, settings.channel)
     outlines, detected = detected.outlined(frame)
-    findings = detected.labelled(detected.scored(findings_of(channels, channel, outlines)))
+    findings = detected.labelled(detected.scored(findings_of(channels, channel, outlines, frame.channels)))
     if detected.id_mask is not None:
         return findings
     # An ellipse has neither the nucleus's shape nor just its pixels.

@@ -1,21 +1,51 @@
 """Which channel holds the nuclei."""
 
+import re
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from appliance.imaging.frame import Array
-from appliance.vision.raw_levels import GREY, has_structure, overview
+from appliance.assays.nuclei.likeness import most_like_nuclei
+from appliance.imaging.channels import BLUE, Channel, dye_colour, is_transmitted
+from appliance.imaging.frame import Array, Frame
+from appliance.vision.channel_choice import AUTO, wanted_channel
+from appliance.vision.raw_levels import GREY, has_structure, overview, raw_channels, refuse_bright_field
 
+_NUCLEAR = re.compile(r"dapi|h(oe|ö)chst|h3[34]\d{3}|draq.?5|to.?pro|h2b|nucle(i|us|ar)|\bdna\b", re.I)
 _LIT = 0.08  # of the brightest channel's span; JPEG leaks nearly as much into a dark one
 _ECHO = 0.8  # a fainter channel that follows the brightest this closely is its bleed-through
 
 
-def nuclear_channel(channels: dict[str, Array], wanted: str) -> str:
+def fluorescent_channels(frame: Frame, wanted: str) -> tuple[dict[str, Array], str]:
+    """Its raw channels, and the key of the nuclear one."""
+    channels = raw_channels(frame)
+    channel = nuclear_channel(channels, wanted, frame.channels)
+    refuse_bright_field(channels, channel)
+    return channels, channel
+
+
+def names_a_nuclear_stain(name: str | None) -> bool:
+    return bool(_NUCLEAR.search(name or ""))
+
+
+def nuclear_channel(channels: dict[str, Array], wanted: str, described: Sequence[Channel] = ()) -> str:
+    if wanted != AUTO:
+        return wanted_channel(channels, described, wanted)
+    if not described:
+        return GREY if GREY in channels else _of_colours(channels)
+    said = dict(zip(channels, described, strict=True))
+    candidates = (
+        [key for key, each in said.items() if names_a_nuclear_stain(each.name)]
+        or [key for key, each in said.items() if dye_colour(each.name) == BLUE and has_structure(channels[key])]
+        or [key for key, each in said.items() if not is_transmitted(each)]
+        or list(channels)
+    )
+    return candidates[0] if len(candidates) == 1 else most_like_nuclei({key: channels[key] for key in candidates})
+
+
+def _of_colours(channels: dict[str, Array]) -> str:
     """DAPI and Hoechst are shown in blue, and are often fainter than the stains beside them."""
-    if GREY in channels:
-        return GREY
-    if wanted != "auto":
-        return wanted
     views = {name: overview(plane) for name, plane in channels.items()}
     views = {name: view - np.median(view) for name, view in views.items()}
     least, most = np.min(list(views.values()), axis=0), np.max(list(views.values()), axis=0)

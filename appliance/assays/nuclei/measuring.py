@@ -1,11 +1,14 @@
 """Each nucleus's shape, in pixels, and its raw brightness in each channel."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.imaging.channels import Channel
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
-from appliance.vision.raw_levels import clipping_level, full_scale, sample_of
+from appliance.vision.raw_levels import CHANNEL_NAMES, clipping_level, full_scale, sample_of
 from appliance.vision.shape import shape_of
 
 NUCLEUS = "nucleus"
@@ -13,7 +16,9 @@ CHANNEL, BACKGROUNDS = "channel", "backgrounds"  # keys of the context
 _MOST_CLIPPED = 0.05  # of a nucleus's pixels
 
 
-def findings_of(channels: dict[str, Array], channel: str, outlines: Outlines) -> Findings:
+def findings_of(
+    channels: dict[str, Array], channel: str, outlines: Outlines, described: Sequence[Channel] = ()
+) -> Findings:
     inside = np.flatnonzero(outlines.ids.ravel() > 0)
     owners = outlines.ids.ravel()[inside] - 1
     areas = np.bincount(owners, minlength=len(outlines))
@@ -37,7 +42,8 @@ def findings_of(channels: dict[str, Array], channel: str, outlines: Outlines) ->
         x, y, width, height = boxes[number - 1]
         objects.append(FoundObject(number, x, y, width, height, NUCLEUS, scores[number - 1], measures=measures))
     height, width = outlines.ids.shape
-    return Findings(width, height, objects, {CHANNEL: channel, BACKGROUNDS: backgrounds}, outlines.ids)
+    names = {CHANNEL_NAMES: [each.name for each in described]} if described else {}
+    return Findings(width, height, objects, {CHANNEL: channel, BACKGROUNDS: backgrounds, **names}, outlines.ids)
 
 
 def _background(outside: Array) -> float | None:

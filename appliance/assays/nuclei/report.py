@@ -4,34 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.nuclei.channel import names_a_nuclear_stain
 from appliance.assays.nuclei.measuring import BACKGROUNDS, CHANNEL
 from appliance.assays.nuclei.settings import NucleiSettings
 from appliance.imaging.frame import LIKE_PIXEL_SIZES, PixelSize
-from appliance.vision.raw_levels import COLOURS, GREY
+from appliance.vision.channel_choice import AUTO, in_words
+from appliance.vision.raw_levels import CHANNEL_NAMES, COLOURS, GREY, numbered
 
-CHANNELS = (GREY, *COLOURS)
+# Those that a summary has, by key and title. Each nucleus is measured in later ones too.
+CHANNELS = {name: name for name in (GREY, *COLOURS)} | {numbered(each): f"channel {each}" for each in range(1, 9)}
 _IN_PIXELS = ("area_px", "diameter_px")
 _SHAPE = ("area_um2", "diameter_um", *_IN_PIXELS, "eccentricity", "roundness", "solidity")
 _LENGTHS = ("diameter", "length", "width", "perimeter")
-_OF_A_PART = ("cut", LEFT_OUT_FOR, "mean_", "intensity_", "saturated_")
+_OF_A_PART = ("cut", "outlined", LEFT_OUT_FOR, "mean_", "intensity_", "saturated_")
 _MOST_SATURATED = 0.1  # of the nuclei; more would pull the mean down
 
 
 def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize | None) -> FieldReport:
     objects = [_reported(each, findings, settings, pixel_size) for each in findings.objects]
-    whole = [each.measures for each in objects if each.measures.get("cut") is False]
+    whole = [each.measures for each in objects if "area_px" in each.measures]
     count = sum(each.counted for each in objects)
-    summary: Summary = {"count": count, "measured": len(whole), CHANNEL: findings.context[CHANNEL]}
+    names, channel = findings.context.get(CHANNEL_NAMES, ()), findings.context[CHANNEL]
+    channel = {numbered(number): name or str(number) for number, name in enumerate(names, 1)}.get(channel, channel)
+    summary: Summary = {"count": count, "measured": len(whole), CHANNEL: channel, "channels": in_words(names) or None}
     summary |= {key: _mean(whole, key) for key in _SHAPE}
     warnings = []
-    for name in CHANNELS:
+    if names and settings.channel == AUTO and not names_a_nuclear_stain(channel):
+        warnings.append(f"No channel is named as a nuclear stain, so channel {channel} was chosen. Set it to be sure.")
+    for name, title in CHANNELS.items():
         saturated = sum(bool(each.get(f"saturated_{name}")) for each in whole)
         is_saturated = saturated > _MOST_SATURATED * len(whole)
         summary[f"intensity_{name}"] = None if is_saturated else _mean(whole, f"intensity_{name}")
         summary[f"background_{name}"] = findings.context[BACKGROUNDS].get(name)
         if is_saturated:
             warnings.append(
-                f"{saturated} of {len(whole)} nuclei are saturated in {name}, so there is no mean intensity in it. "
+                f"{saturated} of {len(whole)} nuclei are saturated in {title}, so there is no mean intensity in it. "
                 "Shorten the exposure."
             )
     if count and not whole:
@@ -50,9 +57,12 @@ def pool(fields: Sequence[Summary], settings: NucleiSettings) -> Summary:
         "measured": int(sum(weights)),
         CHANNEL: ", ".join(sorted({str(field[CHANNEL]) for field in used or fields})) or None,
     }
+    layouts = {field.get("channels") for field in used or fields}
+    summary["channels"] = next(iter(layouts)) if len(layouts) == 1 else None
     for key in (*_SHAPE, *(f"{kind}_{name}" for name in CHANNELS for kind in ("intensity", "background"))):
-        values = [float(value) for field in used if (value := field[key]) is not None]
-        is_known = used and len(values) == len(used)
+        values = [float(value) for field in used if (value := field.get(key)) is not None]
+        # One number may stand for different stains in different files.
+        is_known = used and len(values) == len(used) and (key in _SHAPE or len(layouts) == 1)
         total = sum(value * weight for value, weight in zip(values, weights, strict=False))
         summary[key] = round(total / sum(weights), 3) if is_known else None
     scales = [float(field["diameter_um"] or 0) / float(field["diameter_px"] or 1) for field in used]
@@ -70,7 +80,7 @@ def _reported(
     is_cut_late = found.x + found.width >= findings.width or found.y + found.height >= findings.height
     is_cut = is_cut_late or found.x <= 0 or found.y <= 0
     measures = found.measures | {"cut": is_cut}
-    if pixel_size:
+    if pixel_size and "area_px" in measures:  # one that was found as a box has no size
         scale = pixel_size.um_per_px
         measures["area_um2"] = round(float(measures["area_px"] or 0) * scale**2, 3)
         measures |= {f"{key}_um": round(float(measures[f"{key}_px"] or 0) * scale, 3) for key in _LENGTHS}

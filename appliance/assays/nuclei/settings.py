@@ -5,13 +5,14 @@ from typing import Literal
 from pydantic import Field
 
 from appliance.assays.declaration import AssaySettings
+from appliance.vision.channel_choice import AUTO, ChannelSetting
 
 
 class NucleiSettings(AssaySettings):
-    channel: Literal["auto", "red", "green", "blue"] = Field(
-        default="auto",
+    channel: ChannelSetting = Field(
+        default=AUTO,
         title="Nuclear channel",
-        description="The channel that shows the nuclei. With auto it is blue if that is lit, and else the brightest.",
+        description="The channel that shows the nuclei: its number, name or colour. With auto, Scopeside chooses.",
     )
     border: Literal["all", "top-left", "whole"] = Field(
         default="all",

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from appliance.errors import RefusalError
-from appliance.imaging.limits import check_slide_dimensions, check_slide_size
+from appliance.imaging.limits import MOST_BYTES, MOST_PIXELS, check_slide_dimensions, check_slide_size
 from appliance.imaging.reading import TIFF_SIGNATURES
 from appliance.imaging.whole_slide import mirax
 from appliance.imaging.whole_slide.pyramid import WholeSlide, refusing_damage
@@ -37,6 +37,14 @@ def open_slide(path: Path) -> WholeSlide:
         raise RefusalError(f"the file cannot be read: {error.strerror}") from None
     check_slide_dimensions(slide.width, slide.height)
     return slide
+
+
+def is_beyond_a_picture(path: Path) -> bool:
+    """Whether a slide is too large to be read whole."""
+    with suppress(RefusalError, OSError):  # reading it as a picture names the cause
+        slide = open_slide(path)
+        return slide.width * slide.height > MOST_PIXELS or path.stat().st_size > MOST_BYTES
+    return False
 
 
 def slide_files(path: Path) -> list[Path]:

@@ -24,7 +24,7 @@ async function send(files, destination) {
 // `destination()` gives the sample and side at the moment of the drop. Returns a function that opens the picker.
 export function acceptFiles(destination) {
   const take = (files) => files.length && send([...files], destination());
-  const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp,.svs,.ndpi,.btf,.tf8" });
+  const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp,.nd2,.lif,.czi,.svs,.ndpi,.btf,.tf8" });
   picker.onchange = () => {
     take(picker.files);
     picker.value = "";
