@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect
 
 from appliance import __version__
 from appliance.config.web import Web
@@ -15,6 +15,9 @@ from appliance.daemon.station import Station
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
 from appliance.store.database import STORAGE_ERRORS
 from appliance.web import metrics, pages
+from appliance.web.access.accounts_file import AccountsFile
+from appliance.web.access.gate import Gate
+from appliance.web.access.logins import Logins
 from appliance.web.api import (
     accounts,
     bench,
@@ -38,7 +41,8 @@ from appliance.web.api import (
     webhook,
 )
 from appliance.web.api.common import Problem
-from appliance.web.guard import LOOPBACK_NAMES, SameOriginOnly
+from appliance.web.body_limit import BodyLimit
+from appliance.web.guard import Guard
 
 STATIC = Path(__file__).parent / "static"
 TOPICS = (
@@ -64,6 +68,7 @@ TOPICS = (
     accounts,
 )
 STATUS_CODES: dict[type[ScopesideError], int] = {NotFoundError: 404, ConflictError: 409}
+REFUSALS = (400, 401, 403, 404, 409, 413, 507)
 UPLOADS_AT_ONCE = 2  # each is held whole in memory
 
 
@@ -78,12 +83,13 @@ def create_app(station: Station, web: Web = Web()) -> FastAPI:
     )
     app.state.station = station
     app.state.upload_turns = Semaphore(UPLOADS_AT_ONCE)
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK_NAMES)  # against DNS rebinding
-    app.add_middleware(SameOriginOnly)
+    app.state.logins = Logins(AccountsFile(station.folder), required=web.reaches_others)
+    # A request meets the last of these first.
+    app.add_middleware(BodyLimit)
+    app.add_middleware(Gate, logins=app.state.logins)
+    app.add_middleware(Guard, web=web)
     for topic in TOPICS:
-        app.include_router(
-            topic.router, prefix="/api", responses={code: {"model": Problem} for code in (400, 404, 409)}
-        )
+        app.include_router(topic.router, prefix="/api", responses={code: {"model": Problem} for code in REFUSALS})
     app.include_router(pages.router)
     app.include_router(metrics.router)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -97,6 +103,10 @@ def create_app(station: Station, web: Web = Web()) -> FastAPI:
         # Without the input, which may be what JSON cannot hold, such as NaN.
         problems = [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]
         return JSONResponse({"detail": problems}, 422)
+
+    @app.exception_handler(ClientDisconnect)
+    def note_nothing(request: Request, error: ClientDisconnect) -> JSONResponse:
+        return JSONResponse({"detail": "the request was broken off"}, 400)
 
     def explain_storage(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"the data folder cannot be used: {error}"}, 507)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, PackageLoader
 
+from appliance.web.access.gate import current_login
 from appliance.web.api.common import TheStation
 from appliance.web.slide_assays import slide_assays
 
@@ -45,9 +46,17 @@ _templates = Environment(loader=PackageLoader("appliance.web"), autoescape=True)
 def _route(page: Page) -> Callable[..., HTMLResponse]:
     def show(station: TheStation) -> HTMLResponse:
         pages = [each for each in PAGES if not each.needs_controls or slide_assays(station.bench)]
-        return HTMLResponse(_templates.get_template(f"{page.name}.html").render(page=page, pages=pages))
+        template = _templates.get_template(f"{page.name}.html")
+        return HTMLResponse(template.render(page=page, pages=pages, login=current_login.get()))
 
     return show
+
+
+@router.get("/login")
+async def login(request: Request) -> Response:
+    if not request.app.state.logins.are_required():
+        return RedirectResponse("/", 303)
+    return HTMLResponse(_templates.get_template("login.html").render())
 
 
 for _page in PAGES:

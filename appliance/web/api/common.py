@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Request
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from fastapi import Depends, Path, Query, Request
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from appliance.daemon.station import Station
 from appliance.store.sql import LAST_ID
+from appliance.web.access.gate import current_login
 
 Responses = dict[int | str, dict[str, Any]]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -14,6 +15,7 @@ OptionalName = Annotated[str, StringConstraints(strip_whitespace=True, max_lengt
 SettingValues = dict[str, str | int | float | bool | None]
 PathId = Annotated[int, Path(ge=0, le=LAST_ID)]
 Id = Annotated[int, Field(ge=0, le=LAST_ID)]
+WHO_ACTS = "Who does this, for the record. Where there are accounts, the login is recorded instead."
 
 
 class Problem(BaseModel):
@@ -25,7 +27,19 @@ class Body(BaseModel):
 
 
 class Act(Body):
-    by: Name = Field("API", description="Who does this, for the record.")
+    by: Name = Field("API", description=WHO_ACTS)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_the_login(cls, sent: Any) -> Any:
+        login = current_login.get()
+        return sent | {"by": login} if login and isinstance(sent, dict) else sent
+
+
+class NamedAct(Act):
+    """Without accounts, it must say who acts."""
+
+    by: Name = Field(description=WHO_ACTS)
 
 
 class Change(Act):
@@ -41,4 +55,9 @@ async def _station(request: Request) -> Station:
     return station
 
 
+async def _actor(by: Annotated[Name, Query(description=WHO_ACTS)] = "API") -> str:
+    return current_login.get() or by
+
+
+Actor = Annotated[str, Depends(_actor)]  # for a route whose body is a file, and so cannot be an Act
 TheStation = Annotated[Station, Depends(_station)]

@@ -14,7 +14,19 @@ from appliance.store.samples import Sample, SampleEvent
 from appliance.store.search import Moment, SampleSearch, find_samples
 from appliance.store.sql import LAST_ID, stamp
 from appliance.web.api import references, study
-from appliance.web.api.common import Act, Body, Change, Id, Name, OptionalName, PathId, SettingValues, Sizes, TheStation
+from appliance.web.api.common import (
+    Act,
+    Body,
+    Change,
+    Id,
+    Name,
+    NamedAct,
+    OptionalName,
+    PathId,
+    SettingValues,
+    Sizes,
+    TheStation,
+)
 from appliance.web.api.results import ListedResult
 
 Notes = Annotated[str, Field(max_length=5000)]
@@ -75,12 +87,11 @@ class ReferenceChoice(Change):
     reference_id: Id | None = Field(description="Null for none.")
 
 
-class Signature(Change):
-    by: Name
+class Signature(NamedAct, Change):
+    pass
 
 
-class Reopening(Body):
-    by: Name
+class Reopening(NamedAct):
     reason: Name
 
 

@@ -19,7 +19,7 @@ from appliance.pipeline.wells import Contents, Role, parse_dilution, suggest_con
 from appliance.store import fields, samples, slides
 from appliance.store.slide_reading import WholeSlide, read_slide
 from appliance.store.sql import LAST_ID
-from appliance.web.api.common import Act, Body, Id, Name, OptionalName, PathId, SettingValues, TheStation
+from appliance.web.api.common import Act, Body, Id, Name, NamedAct, OptionalName, PathId, SettingValues, TheStation
 from appliance.web.api.exports import A_FILE
 from appliance.web.api.pictures import JPEG
 from appliance.web.slide_assays import slide_assays
@@ -80,8 +80,7 @@ class WellVerdict(Body):
     pattern: Name | None = Field(None, description="By default the machine's.")
 
 
-class Confirming(Body):
-    by: Name
+class Confirming(NamedAct):
     wells: list[WellVerdict] = Field(min_length=1, max_length=MOST_WELLS)
 
 

@@ -8,11 +8,18 @@ function refusal(status, detail) {
   return Object.assign(new Error(message ?? detail), { status, key });
 }
 
+// Never settles, so that the page asks for nothing more while the next one loads.
+function leaveForLogin() {
+  location.assign(`/login${query({ next: location.pathname + location.search + location.hash })}`);
+  return new Promise(() => {});
+}
+
 async function answer(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new Error("Scopeside does not answer. What you see may be out of date.");
   });
   if (response.ok) return response;
+  if (response.status === 401) await leaveForLogin();
   const body = await response.json().catch(() => ({ detail: response.statusText }));
   throw refusal(response.status, body.detail);
 }

@@ -1,0 +1,1 @@
+"""Who may come in: the accounts, their sessions, and the gate before every route."""
