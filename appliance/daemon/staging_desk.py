@@ -1,67 +1,27 @@
-"""Teaching a method from what people have confirmed, and staging stored fields with it."""
+"""Staging stored fields with a taught method."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from threading import Lock
 
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
 from appliance.daemon.reporting import pool_again, report_field
-from appliance.errors import ConflictError, ScopesideError, UsageError
+from appliance.errors import ConflictError, UsageError
 from appliance.pipeline.review import StageRemaining, replay
 from appliance.store import fields, samples
 from appliance.store.database import Writer
 from appliance.store.pooled import pooled_ids
-from appliance.teach.card import Classifier
 from appliance.teach.examples import made_by, staging_of
 from appliance.teach.shelf import Shelf
 
-NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-
 
 class StagingDesk:
-    """`teaching` is the name of the method that is being taught."""
-
     def __init__(self, bench: Bench, writer: Writer) -> None:
         self._bench = bench
         self._writer = writer
-        self._turn = Lock()
-        self._process: subprocess.Popen[str] | None = None
-        self.teaching: str | None = None
 
     def shelf(self, assay: str) -> Shelf:
         return Shelf(self._bench.assay_named(assay), self._writer.folder)
-
-    def teach(self, assay: str, name: str, classifier: Classifier, made_by: str) -> None:
-        """Waits for `scopeside teach`. In a process of its own it yields to counting, and gives its memory back."""
-        self.shelf(assay).check_free(name)
-        options = {"name": name, "classifier": classifier, "by": made_by, "data": self._writer.folder.root}
-        command = [sys.executable, "-P", "-m", "appliance", "teach", assay]
-        command += [f"--{key}={value}".replace("\0", "") for key, value in options.items()]
-        if not self._turn.acquire(blocking=False):
-            raise ConflictError(f"{self.teaching} is being taught; wait for that")
-        try:
-            self.teaching = name
-            self._process = process = subprocess.Popen(
-                command, env=os.environ | _ONE_THREAD, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-            )
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
-            told = process.communicate()[1].strip().rpartition("\n")[2].removeprefix("scopeside: ")
-        finally:
-            self.teaching = None
-            self._turn.release()
-        if process.returncode:
-            raise ScopesideError(f"nothing was taught: {told or 'teaching was stopped'}")
-
-    def stop(self) -> None:
-        if self._process:
-            self._process.terminate()
 
     def stage_sample(self, sample_id: int, method: str, made_by: str) -> int:
         """Gives the number of objects that got a stage. It overwrites none, so it needs no revision."""
@@ -86,7 +46,7 @@ class StagingDesk:
         model = self.shelf(machine.assay).model(method)
         if machine.findings is None:
             raise UsageError("this file was not analysed, so there is nothing to stage")
-        if not model.card.stages_by_itself:
+        if not model.card.is_usable:
             raise UsageError(f"{method} did not pass its check, so it stages nothing")
         if model.card.assay != machine.assay or not made_by(model.card.networks, machine.model_sha256):
             raise UsageError(f"{machine.image} was measured by other networks than {method} was taught with")

@@ -1,10 +1,13 @@
 """The log of which method each protocol, and each assay's default, was given by whom."""
 
+import json
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlite_utils import Database
 
+from appliance.pipeline.review import APPLIED
 from appliance.store.sql import now, put, rows, value
 
 Action = Literal["saved", "promoted", "overridden", "went back", "upgraded"]
@@ -59,3 +62,17 @@ def method_before(db: Database, assay: str, protocol: str | None) -> str | None:
         elif change.old and change.old != change.new:
             earlier.append(change.old)
     return earlier[-1] if earlier else None
+
+
+def analysing_hashes(model_sha256: Mapping[str, str]) -> dict[str, str]:
+    """Of a result's hashes, those of the models that analysed it, and not of those that staged it later."""
+    return {key: each for key, each in model_sha256.items() if not key.startswith(APPLIED)}
+
+
+def last_hashes(db: Database, assay: str, method: str) -> dict[str, str] | None:
+    """Those of the method's newest result, if that is among the assay's last few."""
+    sql = """select listing -> 'model_sha256' from reports
+        where result_id in (select id from results where assay = ? order by id desc limit 200)
+        and listing ->> 'method' = ? order by result_id desc limit 1"""
+    found = value(db, sql, assay, method)
+    return None if found is None else analysing_hashes(json.loads(found))

@@ -45,9 +45,19 @@ def protocol_named(db: Database, name: str) -> Protocol:
     raise NotFoundError(f"there is no protocol {name!r}")
 
 
+def protocol_with_id(db: Database, protocol_id: int) -> Protocol:
+    for protocol in protocols(db):
+        if protocol.id == protocol_id:
+            return protocol
+    raise NotFoundError(f"there is no protocol {protocol_id}")
+
+
+def change_method(db: Database, protocol_id: int, method: str) -> None:
+    db.execute("update protocols set recipe = json_set(recipe, '$.method', ?) where id = ?", [method, protocol_id])
+
+
 def delete_protocol(db: Database, protocol_id: int) -> None:
-    if not db.execute("delete from protocols where id = ?", [protocol_id]).rowcount:
-        raise NotFoundError(f"there is no protocol {protocol_id}")
+    db.execute("delete from protocols where id = ?", [protocol_id])
 
 
 def add_answer(db: Database, assay: str, settings: Json, made_by: str) -> None:

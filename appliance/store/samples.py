@@ -14,6 +14,7 @@ from appliance.pipeline.pooling import Member, Pool
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store.objectives import Objective
+from appliance.store.promotions import analysing_hashes
 from appliance.store.protocols import Recipe
 from appliance.store.references import Comparison
 from appliance.store.sql import as_json, column, now, put, rows, stamp, update
@@ -21,12 +22,20 @@ from appliance.store.sql import as_json, column, now, put, rows, stamp, update
 CULTURE = "iif(culture = '', name, culture)"
 FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 Action = Literal[
-    "created", "changed", "field moved in", "field moved out", "field deleted", "reference chosen", "signed", "reopened"
+    "created",
+    "changed",
+    "field moved in",
+    "field moved out",
+    "field deleted",
+    "reference chosen",
+    "signed",
+    "reopened",
+    "analysed again",
 ]
 
 _AS_JSON = ("settings", "objective", "signed_comparison", "signed_well")
 _MEMBERS = """select id, pixels_sha256 as picture, side, left_out, summary, capture_id as file, found, pooled_anyway,
-    json_extract(listing, '$.warnings', '$.method', '$.um_per_px') as measured,
+    json_extract(listing, '$.warnings', '$.method', '$.um_per_px', '$.model_sha256') as measured,
     (select json_group_array(other_id) from overlaps where overlaps.result_id = results.id) as overlaps
     from results join findings on findings.result_id = id join reports on reports.result_id = id"""
 _SELECT = "select *, ifnull(collects_until > ?, 0) as collecting from samples join pools on sample_id = id"
@@ -171,7 +180,8 @@ def member(db: Database, result_id: int) -> Member:
 
 def _member(row: Json) -> Member:
     parsed: Json = {"summary": from_json(row["summary"]), "overlaps": frozenset(from_json(row["overlaps"]))}
-    warnings, method, um_per_px = from_json(row.pop("measured"))
+    warnings, method, um_per_px, hashes = from_json(row.pop("measured"))
+    parsed["model"] = " ".join([method.partition("@")[0], *sorted(analysing_hashes(hashes).values())])
     return Member(**row | parsed, warnings=tuple(warnings), method=method, um_per_px=um_per_px)
 
 

@@ -22,7 +22,7 @@ from appliance.errors import RefusalError, UsageError
 from appliance.imaging.frame import Frame
 from appliance.store.data_folder import DataFolder
 from appliance.store.images import write_durably
-from appliance.teach.rehearsal.kept import Hashes, hashes_of, keep_copies, kept_root, models_for
+from appliance.teach.rehearsal.kept import Hashes, hashes_of, keep_copies, models_for, records_of
 from appliance.teach.shelf import Shelf, with_taught
 from appliance.vision.network import Network
 
@@ -47,7 +47,7 @@ class Editions(Shelf):
         super().__init__(assay, folder)
         self.shipped = self._assay.methods
         self._data, self._pinned = folder, pinned
-        self._records = kept_root(folder) / "methods" / assay.name
+        self._records = records_of(folder, assay.name)
 
     def __getitem__(self, name: str) -> Method[Any]:
         """One that was in use and cannot run any more refuses every picture, so that none is lost or misread."""
@@ -68,14 +68,16 @@ class Editions(Shelf):
             yield from sorted((kept | {self._as_installed(base)}) - {plain})
 
     def as_kept(self, name: str, edition: Edition) -> Method[Any]:
-        if base_of(name) not in self.shipped:
-            return super().__getitem__(name)
-        shipped = self.shipped[base_of(name)]
-        models = models_for(self._data, {each: edition.networks[each] for each in shipped.models})
-        if models is None or models == shipped.models:
-            return shipped
-        kept = f"{shipped.description} With the networks kept from Scopeside {edition.version}."
-        return replace(shipped, description=kept, models=models)
+        method = super().__getitem__(base_of(name))
+        wanted = [Path(each).name for each in method.models]
+        if set(wanted) != set(edition.networks):
+            raise UsageError("this Scopeside needs other kinds of network for it")
+        if (models := models_for(self._data, {each: edition.networks[each] for each in wanted})) is None:
+            raise UsageError(_GONE)
+        if models == tuple(wanted):
+            return method
+        kept = f"{method.description} With the networks kept from Scopeside {edition.version}."
+        return replace(method, description=kept, models=models)
 
     def hindrance(self, name: str) -> str | None:
         """Why a method that has been used here cannot run now."""
@@ -83,12 +85,10 @@ class Editions(Shelf):
             return None
         if (models := models_for(self._data, edition.networks)) is None:
             return _GONE
-        if (shipped := self.shipped.get(base_of(name))) and set(shipped.models) != set(edition.networks):
-            return "this Scopeside needs other kinds of network for it"
         try:
             self.as_kept(name, edition)
         except KeyError:
-            return "this Scopeside has no such method"
+            return "it is neither installed nor in the data folder"
         except UsageError as error:
             return str(error)
         return None if models == tuple(edition.networks) else edition.misfit

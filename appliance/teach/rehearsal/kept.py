@@ -12,8 +12,13 @@ from appliance.vision import network
 Hashes = Mapping[str, str]  # by the network's name
 
 
-def kept_root(folder: DataFolder) -> Path:
-    return folder.taught.absolute() / "kept"
+def records_of(folder: DataFolder, assay: str) -> Path:
+    """The folder that says which networks each of the assay's methods has."""
+    return _root(folder) / "methods" / assay
+
+
+def assays_with_kept(folder: DataFolder) -> set[str]:
+    return {each.name for each in _root(folder).glob("methods/*")}
 
 
 def file_of(model: str) -> Path:
@@ -43,8 +48,12 @@ def keep_copies(folder: DataFolder, models: Sequence[str]) -> None:
             write_durably(kept, file_of(model).name, file_of(model).read_bytes())
 
 
+def _root(folder: DataFolder) -> Path:
+    return folder.taught.absolute() / "kept"
+
+
 def _kept_folder(folder: DataFolder, name: str, sha256: str) -> Path:
-    return kept_root(folder) / "networks" / sha256 / name
+    return _root(folder) / "networks" / sha256 / name
 
 
 def _sha256(model: str) -> str:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sqlite_utils import Database
 
 from appliance.assays.findings import FoundObject
+from appliance.daemon import model_desk
 from appliance.daemon.station import Station
 from appliance.store import fields, samples
 from appliance.store.pooled import fields_with_objects, pooled_ids
@@ -100,14 +101,15 @@ def stage_field(station: TheStation, result_id: PathId, body: Remaining) -> Stag
 
 @router.get("/assays/{name}/taught")
 def taught(station: TheStation, name: str) -> TaughtMethods:
-    teaching, shelf = station.staging.teaching, station.staging.shelf(name)
+    job, shelf = station.models.errands.last, station.staging.shelf(name)
+    teaching = job.method if job and (job.kind, job.state) == ("teaching", "running") else None
     return TaughtMethods(methods=[_described(each, shelf) for each in shelf.models()], teaching=teaching)
 
 
 @router.post("/assays/{name}/taught")
 def teach(station: TheStation, name: str, body: Lesson) -> TaughtMethod:
     """Learns from every stage that a person has confirmed, and answers when that is done."""
-    station.staging.teach(name, body.name, body.classifier, body.by)
+    station.models.teach_and_wait(name, model_desk.Lesson(body.name, body.classifier), body.by)
     shelf = station.staging.shelf(name)
     return _described(shelf.model(body.name), shelf)
 
@@ -134,7 +136,7 @@ def _described(model: TaughtModel, shelf: Shelf) -> TaughtMethod:
     return TaughtMethod(
         name=model.name,
         sha256=model.sha256,
-        passed=model.card.stages_by_itself,
+        passed=model.card.is_usable,
         obstacle=shelf.obstacle(model),
         **model.card.model_dump(include={"taught_at", "taught_by", "checks", "notes"}),
     )

@@ -9,6 +9,7 @@ import { momentInput, textInput } from "../shared/inputs.js";
 import { detailInputs } from "../shared/new-sample.js";
 import { objectiveInput } from "../shared/objective.js";
 import { by, personsName, rememberPerson } from "../shared/person.js";
+import { openReanalysis } from "../shared/reanalyse.js";
 import { settingsInput } from "../shared/settings.js";
 
 export const change = (sample, values) => patch(`samples/${sample.id}`, { ...values, revision: sample.revision, by: by() });
@@ -77,12 +78,14 @@ export function actions(latest, assay) {
   const report = html("a", { class: latest().signed_at ? "button primary" : "button", href }, "Report");
   const outputs = latest().pool.pooled > 0 && [action("Export…", exportSample), report];
   const staging = assay.staging && latest().pool.pooled > 0 && html("a", { class: "button", href: `/staging/samples/${latest().id}` }, "Stages");
-  if (latest().signed_at) return [staging, action("Reopen…", reopen), outputs];
+  const again = latest().fields.length > 0 && action("Analyse again…", (sample) => openReanalysis("samples", sample));
+  if (latest().signed_at) return [staging, again, action("Reopen…", reopen), outputs];
   return [
     staging,
     action("Delete…", erase),
     action("Details…", editDetails),
     action("Settings…", editSettings),
+    again,
     outputs,
     action("Sign…", sign, { class: "primary", disabled: latest().pool.pooled ? undefined : "" }),
   ];

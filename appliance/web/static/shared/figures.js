@@ -114,6 +114,7 @@ const WHY_APART = {
   "left out": "it was left out.",
   "no area": "it has no trusted area.",
   overlap: "it shows the same cells as an earlier one. To use it instead, leave that one out.",
+  "other model": "another model analysed it than the first field. Analyse the sample again to pool them.",
   "other page": "another page of its file is. To use it instead, leave that one out.",
 };
 

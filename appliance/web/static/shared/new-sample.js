@@ -65,7 +65,7 @@ export async function openNewSample() {
 
   async function submit({ saveAs, settings, ...given }) {
     const recipe = { assay: chosen().assay, method: chosen().method, settings, objective: given.objective ?? "" };
-    const protocol = saveAs ? (await post("protocols", { name: saveAs, ...recipe })).name : chosen().name;
+    const protocol = saveAs ? (await post("protocols", { name: saveAs, ...recipe, by: by() })).name : chosen().name;
     if (given.operator) rememberPerson(given.operator);
     await post("samples", { ...given, ...recipe, protocol, collect: true, by: by() });
     localStorage.setItem(LAST_PROTOCOL, protocol ?? "");

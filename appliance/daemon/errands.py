@@ -1,0 +1,113 @@
+"""Long work in a niced process of its own, which yields to counting and gives its memory back."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from threading import Lock, Thread
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from appliance.errors import ConflictError, NotFoundError, ScopesideError
+from appliance.store.database import STORAGE_ERRORS
+
+NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
+_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUNBUFFERED"), "1")
+_TOLD = "scopeside: "
+
+
+class Errand(BaseModel):
+    id: int
+    assay: str
+    method: str
+    kind: Literal["teaching", "rehearsal"]
+    state: Literal["running", "done", "failed", "cancelled"] = "running"
+    step: str = "Starting"
+    done: int = 0
+    total: int = Field(default=0, description="0 where the step's length is not known.")
+    problem: str | None = Field(default=None, description="Why it failed, and what to add.")
+    rehearsal_id: int | None = None
+
+
+class Errands:
+    """One at a time. `last` stays until the next starts."""
+
+    def __init__(self) -> None:
+        self.last: Errand | None = None
+        self._lock = Lock()
+        self._thread = Thread()
+        self._process: subprocess.Popen[str] | None = None
+        self._is_cancelled = self._is_stopped = False
+
+    def start(
+        self, kind: Literal["teaching", "rehearsal"], assay: str, method: str, work: Callable[[Errand], None]
+    ) -> tuple[Errand, Thread]:
+        with self._lock:
+            if self.last and self.last.state == "running":
+                doing = "taught" if self.last.kind == "teaching" else "rehearsed"
+                raise ConflictError(f"{self.last.method} is being {doing}; wait for that")
+            self.last = errand = Errand(id=self.last.id + 1 if self.last else 1, assay=assay, method=method, kind=kind)
+            self._is_cancelled = self._is_stopped
+            self._thread = Thread(target=self._work, args=[errand, work], name=kind)
+            self._thread.start()
+            return errand, self._thread
+
+    def run(self, errand: Errand, module: str, arguments: Sequence[str]) -> str:
+        """For an errand's `work`. Follows the process's progress, and gives the last other JSON line it printed."""
+        command = [sys.executable, "-P", "-m", module, *(each.replace("\0", "") for each in arguments)]
+        with self._lock:
+            if self._is_cancelled:
+                raise ScopesideError("it was stopped")
+            self._process = process = subprocess.Popen(
+                command,
+                env=os.environ | _ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+            )
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
+        answer, said = "", ""
+        with process:
+            for line in process.stdout or ():
+                if line.startswith('{"step"'):
+                    progress = json.loads(line)
+                    errand.step, errand.done, errand.total = progress["step"], progress["done"], progress["total"]
+                elif line.startswith("{"):
+                    answer = line
+                elif line.strip():
+                    said = f"{said} {line.strip()}" if said.startswith(_TOLD) else line.strip()
+        if process.returncode < 0:
+            raise ScopesideError("it was stopped, perhaps for lack of memory")
+        if process.returncode:
+            raise ScopesideError(said.removeprefix(_TOLD))
+        return answer
+
+    def cancel(self, errand_id: int | None = None) -> None:
+        with self._lock:
+            if errand_id is not None and (self.last is None or self.last.id != errand_id):
+                raise NotFoundError(f"there is no job {errand_id}; it may have just ended")
+            self._is_cancelled, thread = True, self._thread
+            if self._process:
+                self._process.kill()
+        if thread.is_alive():
+            thread.join()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self.cancel()
+
+    def _work(self, errand: Errand, work: Callable[[Errand], None]) -> None:
+        problem: str | None = "a fault in Scopeside; its log says more"
+        try:
+            work(errand)
+            problem = None
+        except (ScopesideError, *STORAGE_ERRORS) as error:
+            problem = str(error)
+        finally:
+            errand.problem = None if self._is_cancelled else problem
+            errand.state = "done" if problem is None else "cancelled" if self._is_cancelled else "failed"

@@ -1,0 +1,81 @@
+"""Whether kept networks still work with the code that an upgrade installed."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from sqlite_utils import Database
+
+from appliance import __version__
+from appliance.assays.declaration import Assay, Method
+from appliance.errors import RefusalError
+from appliance.imaging.guarded_reading import stored_frame
+from appliance.pipeline import Analyser
+from appliance.store import fields
+from appliance.store.data_folder import DataFolder
+from appliance.store.sql import column
+from appliance.teach.rehearsal.comparing import pair_up
+from appliance.teach.rehearsal.editions import editions_of
+from appliance.teach.rehearsal.kept import file_of, hashes_of
+
+TRIED_FIELDS = 3
+LEAST_AGREEMENT = 0.9
+
+_ANALYSED_BY = """select results.id from results join reports on result_id = results.id
+    join captures on captures.id = capture_id
+    where assay = ?1 and found and image_file is not null and listing ->> 'method' = ?2
+    and listing ->> 'whole_slide' is null order by results.id desc limit ?3"""
+
+
+def check_kept(db: Database, folder: DataFolder, assay: Assay[Any]) -> None:
+    """Once for each installation. A network of the right shape can still be fed wrongly, so it is tried as well."""
+    editions = editions_of(assay)
+    for name in editions.kept_names():
+        if (edition := editions.edition(name)) is None:
+            continue
+        installed = hashes_of(list(edition.networks))
+        installation = " ".join([__version__, *installed.values()])
+        if installed == edition.networks or edition.checked_with == installation:
+            continue
+        if editions.hindrance(name) not in (None, edition.misfit):
+            continue
+        method = editions.as_kept(name, edition)
+        misfit = _other_shape(method) or _other_answers(db, folder, replace(assay, methods={name: method}), name)
+        editions.note(name, edition.model_copy(update={"checked_with": installation, "misfit": misfit}))
+
+
+def _other_shape(method: Method[Any]) -> str | None:
+    for model in method.models:
+        name = Path(model).name
+        try:
+            if name != model and _shapes(model) != _shapes(name):
+                return f"its network {name} has other inputs or outputs than this Scopeside expects"
+        except Exception:  # onnxruntime's errors share no narrower base
+            return f"this Scopeside cannot load its network {name}"
+    return None
+
+
+def _shapes(model: str) -> list[tuple[str, list[int | None]]]:
+    session = onnxruntime.InferenceSession(file_of(model), providers=["CPUExecutionProvider"])
+    ends = [*session.get_inputs(), *session.get_outputs()]
+    return [(end.type, [size if isinstance(size, int) else None for size in end.shape]) for end in ends]
+
+
+def _other_answers(db: Database, folder: DataFolder, assay: Assay[Any], name: str) -> str | None:
+    """On most of the last fields that it analysed, it must find again what it found then."""
+    agrees = []
+    for result_id in column(db, _ANALYSED_BY, assay.name, name, TRIED_FIELDS):
+        then = fields.load_result(db, result_id, objects=False)
+        image = folder.images / str(fields.place_of(db, result_id).image_file)
+        try:
+            frame = stored_frame(image, then.page, then.pages)
+        except RefusalError:
+            continue
+        now = Analyser(assay, name, then.settings, then.given_pixel_size).analyse(frame, then.image)
+        before, after = (each.findings.objects if each.findings else [] for each in (then, now))
+        same = sum(before[one].label == after[other].label for one, other in pair_up(before, after).items())
+        agrees.append(2 * same >= LEAST_AGREEMENT * (len(before) + len(after)))
+    if 2 * sum(agrees) >= len(agrees):
+        return None
+    return "with this Scopeside, its networks no longer give the answers that they gave before"
