@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.run import DEFAULT_PORT, PortOption
+from appliance.cli.run import PortOption
+from appliance.daemon.health.process import as_service
 
 
+@as_service()
 def demo(
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the simulated results here; by default they are not kept.")
     ] = None,
-    port: PortOption = DEFAULT_PORT,
+    port: PortOption = None,
 ) -> None:
     """Count live on a simulated microscope, which moves by itself, and show it in a browser."""
     from appliance.config.web import Web
@@ -25,12 +27,13 @@ def demo(
     from appliance.web.server import listen
     from appliance.web.service import serve
 
+    web = Web() if port is None else Web(port=port)
     usual = SimulatedChamber()
     analyser = Analyser("hemocytometer", settings={"chamber": usual.chamber, "dilution": usual.dilution})
     with (
-        listen(Web(port=port)) as listener,
+        listen(web) as listener,
         TemporaryDirectory(prefix="scopeside-demo-") as scratch,
         open_station(DataFolder(data or Path(scratch)), analyser, simulated=True) as station,
     ):
         station.start_camera(parse_spec("simulator"), opens_samples=True)
-        serve(station, [], listener, Web(port=port))
+        serve(station, [], listener, web)

@@ -2,24 +2,41 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from appliance.cli.options import MethodOption, SetOption, assay_with_taught, parse_assignments
+from appliance.cli.options import MethodOption, SetOption, parse_assignments
+from appliance.daemon.health.process import as_service
 from appliance.errors import UsageError
 
-DEFAULT_PORT = 8420
-PortOption = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The page's port; 0 takes a free one.")]
+if TYPE_CHECKING:
+    from appliance.config.file import Config
+
+PortOption = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, metavar="N", help="The page's port, by default 8420; 0 takes a free one."),
+]
 
 
+@as_service()
 def run(
+    config_file: Annotated[
+        Path | None, typer.Option("--config", metavar="FILE", help="The settings file. Options win over it.")
+    ] = None,
     watch: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Analyse each image in this folder and its subfolders.")
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR",
+            readable=False,
+            parser=Path,
+            help="Analyse each image in this folder and its subfolders. Repeat for more.",
+        ),
     ] = None,
     sample_pattern: Annotated[
-        str, typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample, such as {sample}_*.")
-    ] = "{sample}/*",
+        str | None,
+        typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample; by default {sample}/*."),
+    ] = None,
     camera: Annotated[
         str | None,
         typer.Option(
@@ -31,14 +48,19 @@ def run(
     always_analyse: Annotated[
         bool, typer.Option("--always-analyse", help="Keep the live analysis running with nobody watching.")
     ] = False,
-    assay: Annotated[str, typer.Option("--assay", metavar="ASSAY", help="What to measure.")] = "hemocytometer",
+    assay: Annotated[
+        str | None, typer.Option("--assay", metavar="ASSAY", help="What to measure; by default hemocytometer.")
+    ] = None,
     method: MethodOption = None,
     um_per_px: Annotated[float | None, typer.Option(metavar="X", help="The pixel size in micrometres.")] = None,
     assignments: SetOption = None,
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where results are kept; by default ~/.local/share/scopeside.")
     ] = None,
-    port: PortOption = DEFAULT_PORT,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Listen here, not on 127.0.0.1. It needs accounts and TLS.")
+    ] = None,
+    port: PortOption = None,
     webhook_url: Annotated[
         str | None,
         typer.Option(
@@ -50,33 +72,74 @@ def run(
     ] = None,
 ) -> None:
     """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
-    from appliance.config.web import Web
+    from appliance.config.file import Config, read_config
+    from appliance.config.folder import Folder
+    from appliance.daemon.launch import DEFAULT_ASSAY
+
+    config = read_config(config_file) if config_file else Config()
+    if assay not in (None, config.assay or DEFAULT_ASSAY):  # the file's method and settings are another assay's
+        config = config.model_copy(update={"method": None, "settings": {}})
+    if watch:  # a folder that the file describes keeps its description
+        described = {os.path.normpath(each.path): each for each in config.folder}
+        folders = tuple(described.get(os.path.normpath(each.absolute()), Folder(path=each)) for each in watch)
+        config = config.overruled({("folder",): folders})
+    options: dict[tuple[str | int, ...], object] = {
+        ("data",): data,
+        ("assay",): assay,
+        ("method",): method,
+        ("um_per_px",): um_per_px,
+        ("camera",): camera,
+        ("always_analyse",): always_analyse or None,
+        ("webhook",): webhook_url,
+        ("web", "host"): host,
+        ("web", "port"): port,
+    }
+    options |= {("settings", key): value for key, value in parse_assignments(assignments).items()}
+    options |= {("folder", index, "sample_pattern"): sample_pattern for index in range(len(config.folder))}
+    _run(config.overruled(options))
+
+
+def _run(config: "Config") -> None:
+    from appliance.daemon.launch import bench_analyser, folder_sources
     from appliance.daemon.station import open_station
     from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
-    from appliance.pipeline import Analyser
     from appliance.sources.camera import parse_spec
-    from appliance.sources.folder import FolderSource
-    from appliance.sources.naming import SamplePattern
     from appliance.store.data_folder import DataFolder
-    from appliance.web.server import listen
+    from appliance.web.server import check_access, listen
     from appliance.web.service import serve
 
-    if watch and watch.exists() and not watch.is_dir():
-        raise UsageError(f"--watch takes a folder, and {watch} is a file")
-    spec = None if camera is None else parse_spec(camera)
-    simulated = spec is not None and spec.kind == "simulator"
-    if always_analyse and spec is None:
-        raise UsageError("--always-analyse needs a --camera")
-    if simulated and watch:
-        raise UsageError("simulated results are kept apart from real ones, so the simulator does not go with --watch")
-    webhook = Webhook(webhook_url, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if webhook_url else None
-    pattern = SamplePattern(sample_pattern)
-    folder = DataFolder(data) if data else DataFolder.default_simulated() if simulated else DataFolder.default()
-    analyser = Analyser(assay_with_taught(assay, folder.root), method, parse_assignments(assignments), um_per_px)
-    with listen(Web(port=port)) as listener, open_station(folder, analyser, simulated=simulated) as station:
-        sources = [FolderSource(watch, station.taken_files(), folder.images, pattern=pattern)] if watch else []
+    with config.checking("camera"):
+        spec = None if config.camera is None else parse_spec(config.camera)
+        simulated = spec is not None and spec.kind == "simulator"
+        if simulated and config.folder:
+            raise UsageError(
+                "simulated results are kept apart, so the simulator does not go with --watch or a [[folder]]"
+            )
+    with config.checking("always_analyse"):
+        if config.always_analyse and spec is None:
+            raise UsageError("--always-analyse needs a --camera")
+    with config.checking("webhook"):
+        webhook = Webhook(config.webhook, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if config.webhook else None
+    data = (
+        DataFolder(config.data)
+        if config.data
+        else DataFolder.default_simulated()
+        if simulated
+        else DataFolder.default()
+    )
+    analyser = bench_analyser(config, data)
+    check_access(config.web, data)
+    with (
+        listen(config.web) as listener,
+        open_station(
+            data, analyser, simulated=simulated, storage=config.storage, method_is_fixed=config.method is not None
+        ) as station,
+    ):
+        sources = folder_sources(config, station)
         if spec:
-            station.start_camera(spec, always_analyse=always_analyse)
+            station.start_camera(spec, always_analyse=config.always_analyse)
         if webhook:
             station.courier.start(webhook)
-        serve(station, sources, listener, Web(port=port))
+        serve(station, sources, listener, config.web)
+        if not station.stop():
+            os._exit(0)  # as safe as a power cut; closing the database under a running thread is not

@@ -7,34 +7,45 @@ from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
 from appliance.assays.registry import load_assay
+from appliance.config.folder import Folder
 from appliance.errors import UsageError
 from appliance.pipeline import Analyser
 from appliance.pipeline.result import Json
-from appliance.store import protocols
+from appliance.store import promotions, protocols
 from appliance.store.data_folder import DataFolder
-from appliance.store.objectives import objective_named
+from appliance.store.objectives import Objective, objective_named
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
-from appliance.teach.shelf import with_taught
+from appliance.teach.rehearsal.editions import keep_networks, with_editions
 
 
 class Bench:
     """`launched` holds the command line's settings. Those are fixed, so a restart never undoes an answer unseen."""
 
-    def __init__(self, launched: Analyser, folder: DataFolder) -> None:
-        self._folder = folder
-        self.assay = with_taught(launched.assay, folder)
-        self.method = launched.method
+    def __init__(self, launched: Analyser, folder: DataFolder, *, method_is_fixed: bool = False) -> None:
+        self.folder = folder
+        self.assay = with_editions(launched.assay, folder)
+        self.method, self.method_is_fixed = launched.method, method_is_fixed
         given = launched.settings.model_dump(mode="json", exclude_unset=True)
         self.fixed: Json = {key: value for key, value in given.items() if value is not None}
         self._um_per_px = launched.pixel_size.um_per_px if launched.pixel_size else None
 
     def assay_named(self, name: str) -> Assay[Any]:
-        return self.assay if name == self.assay.name else with_taught(load_assay(name), self._folder)
+        return self.assay if name == self.assay.name else with_editions(load_assay(name), self.folder)
 
     def settings(self, db: Database) -> Json:
         """Those of a field in no sample, and of a new sample that is given no others."""
         return checked(self.assay, protocols.last_answer(db, self.assay.name) | self.fixed)
+
+    def recipe_of(self, db: Database, folder: Folder | None) -> Recipe:
+        """For a picture from this folder, or from none. A protocol is looked up each time, so a change takes effect."""
+        if folder is None:
+            return self.recipe(db)
+        recipe = self.recipe_after(db, folder.protocol, folder.assay, folder.method, folder.settings, None)
+        if folder.um_per_px is None:
+            return recipe
+        stated = Objective(id=0, name="the watched folder's", um_per_px=folder.um_per_px, origin="typed", made_at="")
+        return recipe.model_copy(update={"objective": stated})
 
     def recipe_after(
         self,
@@ -64,7 +75,8 @@ class Bench:
         """What is not given comes from the bench, or for another assay than the bench's from its defaults."""
         declared = self.assay_named(assay or self.assay.name)
         is_own = declared is self.assay
-        method = method or (self.method if is_own else declared.default_method)
+        promoted = None if is_own and self.method_is_fixed else promotions.default_method(db, declared.name)
+        method = method or promoted or (self.method if is_own else declared.default_method)
         declared.method(method)
         values = (self.settings(db) if is_own else {}) | (settings or {})
         calibrated = objective_named(db, objective) if objective else None
@@ -72,7 +84,9 @@ class Bench:
 
     def analyser(self, recipe: Recipe | Sample) -> Analyser:
         pixel_size = recipe.objective.pixel_size if recipe.objective else self._um_per_px
-        return Analyser(self.assay_named(recipe.assay), recipe.method, recipe.settings, pixel_size)
+        assay = self.assay_named(recipe.assay)
+        keep_networks(assay, recipe.method)
+        return Analyser(assay, recipe.method, recipe.settings, pixel_size)
 
     def answer(self, db: Database, given: Mapping[str, object], made_by: str) -> None:
         parsed = checked(self.assay, self.fixed | dict(given))

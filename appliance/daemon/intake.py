@@ -2,9 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from threading import Event
@@ -15,17 +15,18 @@ from sqlite_utils import Database
 from appliance.daemon.bench import Bench
 from appliance.daemon.overlaps import note_overlaps
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
-from appliance.daemon.placing import Destination, existing_sample, place, with_room
+from appliance.daemon.placing import Destination, existing_sample, place, recipe_for, with_room
 from appliance.daemon.reporting import pool_again, save_field
 from appliance.errors import ConflictError, NotFoundError, RefusalError, ScopesideError, UsageError
 from appliance.exports.shown import as_shown
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Frame
-from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
+from appliance.pipeline import Analyser, Page, Result, report_again
+from appliance.pipeline.guarded import guarded_pages
 from appliance.pipeline.review import Review
 from appliance.sources.arrival import LIVE_SOURCES, Arrival, Side, UnfinishedError, WatchedFile
-from appliance.sources.partial_files import is_completed_by
-from appliance.store import captures, erasing, fields, samples, slide_copies, slide_jobs
+from appliance.sources.partial_files import has_body_of, is_completed_by
+from appliance.store import captures, erasing, fields, output_queue, samples, slide_copies, slide_jobs
 from appliance.store.captures import Capture
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import NewField
@@ -37,44 +38,106 @@ from appliance.store.sql import update
 
 SIMULATED_SAMPLES_KEPT = 10  # so that a forgotten demo cannot fill a disk
 OVERTAKEN = "a setting that shapes the findings changed while this picture was analysed; try again"
+_PASSING = (UnfinishedError, ScopesideError, *STORAGE_ERRORS)
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Taking:
+    """An arrival that has been read. `content` is its bytes, or why they cannot be had.
+
+    `same` already holds this file, and `unfinished` holds it half-written. `advance` is called for each page.
+    """
+
+    arrival: Arrival
+    chosen: Destination | None
+    content: bytes | RefusalError
+    recipe: Recipe
+    same: Capture | None = None
+    unfinished: Capture | None = None
+    advance: Callable[[], None] = lambda: None
+
+    @property
+    def kept(self) -> bytes | None:
+        return self.content if isinstance(self.content, bytes) else None
+
+
+class _OvertakenError(Exception):
+    """A watched file is now to be analysed in another way than it was."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
 
 
 class Intake:
     """Pictures are analysed outside any transaction, so that edits never wait for them."""
 
-    def __init__(self, bench: Bench, writer: Writer, stop: Event) -> None:
+    def __init__(self, bench: Bench, writer: Writer, stop: Event, check_room: Callable[[], None]) -> None:
         self._bench = bench
         self._writer = writer
         self._stop = stop
+        self._check_room = check_room
 
     def take(self, arrival: Arrival, chosen: Destination | None = None) -> list[int]:
         """Gives the ids of the new results."""
-        content, pages = _read(arrival)
-        with reading(self._writer.folder) as db:
-            same, unfinished = self._recognise(db, arrival.file, content) if arrival.file else (None, None)
-            recipe = existing_sample(db, self._bench, arrival, chosen) or self._bench.recipe(db)
-        if same and arrival.file:
-            with self._writer.transaction() as db:
-                self._mark_taken(db, arrival.file, same.id, unfinished)
-            return []
-        analyser = self._bench.analyser(recipe)
+        taking = self.begin(arrival, chosen)
+        return self.finish(taking, self.analyse(taking))
+
+    def begin(
+        self, arrival: Arrival, chosen: Destination | None = None, advance: Callable[[], None] = lambda: None
+    ) -> Taking:
+        self._check_room()
+        content: bytes | RefusalError
         try:
-            analysed = self._analyse(analyser, pages, may_grow=arrival.may_grow)
-            ids = self._store(arrival, content, analysed, chosen, unfinished)
-        except (UnfinishedError, ScopesideError, *STORAGE_ERRORS):
+            content = arrival.read()
+        except RefusalError as refusal:
+            content = refusal
+        with reading(self._writer.folder) as db:
+            same, unfinished = self._recognise(db, arrival, content if isinstance(content, bytes) else None)
+            recipe = recipe_for(db, self._bench, arrival, existing_sample(db, self._bench, arrival, chosen))
+        return Taking(arrival, chosen, content, recipe, same, unfinished, advance)
+
+    def analyse(self, taking: Taking) -> list[NewField]:
+        """Safe to call for several at once."""
+        if taking.same:
+            return []
+        name, content, analyser = taking.arrival.name, taking.content, self._bench.analyser(taking.recipe)
+        pages = guarded_pages(content, name) if isinstance(content, bytes) else [Page(name, content)]
+        try:
+            return self._analyse(analyser, pages, may_grow=taking.arrival.may_grow, advance=taking.advance)
+        except _PASSING:
             raise
         except Exception as fault:  # a fault of ours on this file must not hold up those behind it
-            failed = self._analyse(analyser, [Page(arrival.name, fault)])
-            ids = self._store(arrival, content, failed, Destination(None), unfinished)
-        return ids
+            return self._failed(taking, fault)
+
+    def finish(self, taking: Taking, analysed: list[NewField]) -> list[int]:
+        if taking.same and taking.arrival.file:
+            with self._writer.transaction() as db:
+                self._mark_taken(db, taking.arrival.file, taking.same.id, taking.unfinished)
+            return []
+        try:
+            return self._store(taking, analysed)
+        except _OvertakenError as overtaken:
+            taking = replace(taking, recipe=overtaken.recipe)
+            return self.finish(taking, self.analyse(taking))
+        except _PASSING:
+            raise
+        except Exception as fault:
+            return self._store(replace(taking, chosen=Destination(None)), self._failed(taking, fault))
+
+    def give_up(self, arrival: Arrival, cause: str) -> None:
+        """Keeps the file, unopened, with a failed result."""
+        taking = self.begin(arrival, Destination(None))
+        self.finish(taking, [] if taking.same else self._failed(taking, RuntimeError(cause)))
 
     def keep(self, arrival: Arrival, frame: Frame, result: Result, chosen: Destination) -> int:
         """Stores a live frame with the result that was shown for it."""
+        self._check_room()
         content = arrival.read()
-        new = _new_field(replace(result, image_sha256=captures.sha256_of(content)), frame)
-        (result_id,) = self._store(arrival, content, [new], chosen, None)
+        new = new_field(replace(result, image_sha256=captures.sha256_of(content)), frame)
+        recipe = Recipe(assay=result.assay, method=result.method, settings=result.settings)
+        (result_id,) = self._store(Taking(arrival, chosen, content, recipe), [new])
         if arrival.source == "simulator":
             self._forget_simulated()
         return result_id
@@ -84,22 +147,23 @@ class Intake:
         with reading(self._writer.folder) as db:
             where, old = fields.place_of(db, result_id), fields.load_result(db, result_id)
             held_by = None if where.sample_id is None else samples.get(db, where.sample_id)
+            of_folder = captures.objective_of(db, where.capture_id)
         if old.status == "ok":
             raise UsageError("only a refused or failed file can be tried again")
         if old.whole_slide:
             raise UsageError("a whole slide is tried again as a job: POST /api/jobs")
         if where.image_file is None:
             raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
-        pages = pages_of_bytes(read_content(self._writer.folder.images / where.image_file), old.image)
+        pages = guarded_pages(read_content(self._writer.folder.images / where.image_file), old.image)
         wanted = islice(pages, old.page - 1, old.page) if old.pages > 1 else pages
         settings, objective = (held_by.settings, held_by.objective) if held_by else (old.settings, None)
-        recipe = Recipe(assay=old.assay, method=old.method, settings=settings, objective=objective)
+        recipe = Recipe(assay=old.assay, method=old.method, settings=settings, objective=objective or of_folder)
         analysed = self._analyse(self._bench.analyser(recipe), wanted)
         with self._writer.transaction() as db:
             where = fields.place_of(db, result_id)
             if where.replaced:
                 raise ConflictError("this file already has a newer result")
-            update(db, "results", result_id, replaced=True)
+            _replace(db, result_id)
             sample = None if where.sample_id is None else samples.unsigned(db, where.sample_id)
             return self._add(db, where.capture_id, analysed, sample, where.side, keep_settings=True)[0]
 
@@ -108,7 +172,7 @@ class Intake:
     ) -> int | None:
         """Takes over a whole slide's copy, unless it is of a watched file that was taken before."""
         with self._writer.transaction() as db:
-            earlier = captures.captures_of(db, arrival.file, unmodified=True) if arrival.file else []
+            earlier = captures.captures_of(db, arrival, unmodified=True)
             broken = next((each for each in earlier if each.sha256 != sha256 and _was_broken(db, each)), None)
             # A stalled copy over a file that was already taken ends where it began.
             before = broken and captures.capture_before(db, broken)
@@ -134,36 +198,46 @@ class Intake:
             self._retire(db, before, job.capture_id)
         for old in fields.listed(db, [job.replaces] if job.replaces else []):
             if not old["signed"]:
-                update(db, "results", old["id"], replaced=True)
+                _replace(db, old["id"])
                 pool_again(db, self._bench, old["sample_id"])
         return self._add(db, job.capture_id, [new], _open_sample(db, job.sample_id), job.side, keep_settings=True)
 
-    def _analyse(self, analyser: Analyser, pages: Iterable[Page], *, may_grow: bool = False) -> list[NewField]:
+    def _analyse(
+        self,
+        analyser: Analyser,
+        pages: Iterable[Page],
+        *,
+        may_grow: bool = False,
+        advance: Callable[[], None] = lambda: None,
+    ) -> list[NewField]:
         analysed = []
         for page in pages:
             if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame)):
                 raise UnfinishedError
-            new = _new_field(analyser.analyse_page(page), page.frame)
+            new = new_field(analyser.analyse_page(page), page.frame)
             if new.result.error:
                 log.warning("%s: %s", page.name, new.result.error)
             analysed.append(new)
+            advance()
         return analysed
 
-    def _store(
-        self,
-        arrival: Arrival,
-        content: bytes | None,
-        analysed: list[NewField],
-        chosen: Destination | None,
-        unfinished: Capture | None,
-    ) -> list[int]:
+    def _failed(self, taking: Taking, fault: Exception) -> list[NewField]:
+        page = Page(taking.arrival.name, fault, captures.sha256_of(taking.kept))
+        return self._analyse(self._bench.analyser(taking.recipe), [page])
+
+    def _store(self, taking: Taking, analysed: list[NewField]) -> list[int]:
+        arrival, file = taking.arrival, taking.arrival.file
         with self._writer.transaction() as db:
-            sample, side = place(db, self._bench, arrival, chosen)
-            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, content)
-            ids = self._add(db, capture_id, analysed, sample, side)
-            if arrival.file:
-                self._mark_taken(db, arrival.file, capture_id, unfinished)
-            return ids
+            sample, side = place(db, self._bench, arrival, taking.chosen)
+            # Files are analysed ahead of their turn, by which a sample may have filled or a protocol changed.
+            if file and not taking.chosen and (due := recipe_for(db, self._bench, arrival, sample)) != taking.recipe:
+                raise _OvertakenError(due)
+            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, taking.kept)
+            if file and taking.recipe.objective:
+                captures.note_objective(db, capture_id, taking.recipe.objective)
+            if file:
+                self._mark_taken(db, file, capture_id, taking.unfinished or _shorter_stack(db, file, analysed))
+            return self._add(db, capture_id, analysed, sample, side, keep_settings=file is not None)
 
     def _add(
         self,
@@ -195,6 +269,7 @@ class Intake:
             ids.append(fields.add_field(db, capture_id, new if result.findings else NewField(result), sample_id, side))
             save_field(db, self._bench, ids[-1], result, Review())
             fields.log_event(db, ids[-1], fields.PROGRAM, "analysed", {})
+            output_queue.queue(db, ids[-1])
         # The camera's fields were judged before they were taken, with the stage's track.
         if sample_id is not None and fields.place_of(db, ids[0]).source not in LIVE_SOURCES:
             note_overlaps(db, ids, sample_id)
@@ -211,30 +286,33 @@ class Intake:
         update(db, "captures", unfinished.id, replaced_by=capture_id)
         for field in fields.listed(db, fields.ids_of_capture(db, unfinished.id)):
             if not field["signed"]:
-                update(db, "results", field["id"], replaced=True)
+                _replace(db, field["id"])
                 pool_again(db, self._bench, field["sample_id"])
 
     def _recognise(
-        self, db: Database, file: WatchedFile, content: bytes | None
+        self, db: Database, arrival: Arrival, content: bytes | None
     ) -> tuple[Capture | None, Capture | None]:
         """The capture that already holds this file, and the one that holds it half-written."""
+        if not (earlier := captures.captures_of(db, arrival)):
+            return None, None
         sha256 = captures.sha256_of(content)
-        for capture in captures.captures_of(db, file, unmodified=True):
+        for capture in captures.captures_of(db, arrival, unmodified=True):
             if capture.sha256 == sha256:
                 return capture, None
-        for capture in captures.captures_of(db, file):
-            if self._is_start_of(capture, content):
+        for capture in earlier:
+            if self._is_start_of(db, capture, content):
                 # A stalled copy over a file that was already taken ends where it began.
                 before = captures.capture_before(db, capture)
                 return before if before and before.sha256 == sha256 else None, capture
         return None, None
 
-    def _is_start_of(self, capture: Capture, content: bytes | None) -> bool:
+    def _is_start_of(self, db: Database, capture: Capture, content: bytes | None) -> bool:
         if capture.image_file is None:
             return capture.sha256 is None
         with suppress(RefusalError):  # it is gone, or is a whole slide
             stored = read_content(self._writer.folder.images / capture.image_file)
-            return content is not None and content != stored and is_completed_by(stored, content)
+            if content is not None and content != stored:
+                return is_completed_by(stored, content) or (_was_broken(db, capture) and has_body_of(stored, content))
         return False
 
     def _forget_simulated(self) -> None:
@@ -243,6 +321,20 @@ class Intake:
                 for sample_id in samples.beyond_newest(db, SIMULATED_SAMPLES_KEPT):
                     erasing.delete_sample(db, sample_id)
         erasing.erase_images(self._writer)
+
+
+def _replace(db: Database, result_id: int) -> None:
+    update(db, "results", result_id, replaced=True)
+    output_queue.queue(db, result_id)
+
+
+def _shorter_stack(db: Database, file: WatchedFile, analysed: list[NewField]) -> Capture | None:
+    """What the file last held, if that was its first pages: a stack that is written plane by plane."""
+    if len(analysed) < 2 or (last := captures.last_capture(db, file)) is None:
+        return None
+    held = [each for each in captures.pictures_of(db, last) if each]
+    now = [each.pixels_sha256 for each in analysed if each.pixels_sha256]
+    return last if held and len(held) < len(now) and held == now[: len(held)] else None
 
 
 def _open_sample(db: Database, sample_id: int | None) -> Sample | None:
@@ -259,7 +351,7 @@ def _was_broken(db: Database, capture: Capture) -> bool:
     )
 
 
-def _new_field(result: Result, frame: object) -> NewField:
+def new_field(result: Result, frame: object) -> NewField:
     if result.findings is None or not isinstance(frame, Frame):
         return NewField(result)
     # Of the pixels, not the file: the same picture saved in two formats is still one picture.
@@ -267,12 +359,3 @@ def _new_field(result: Result, frame: object) -> NewField:
     # Packed at once, as a long stack's masks would not fit in memory.
     masks, result = pack_masks(result.findings), replace(result, findings=without_masks(result.findings))
     return NewField(result, as_jpeg(as_shown(frame, result.findings), THUMBNAIL_SIDE_PX), pixels_sha256, masks)
-
-
-def _read(arrival: Arrival) -> tuple[bytes | None, Iterable[Page]]:
-    """Its bytes, if they can be had, and its pages, each decoded when it is asked for."""
-    try:
-        content = arrival.read()
-    except RefusalError as refusal:
-        return None, [Page(arrival.name, refusal)]
-    return content, pages_of_bytes(content, arrival.name)

@@ -5,11 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 from sqlite_utils import Database
 
+from appliance.config.folder import Folder
 from appliance.daemon.bench import Bench, contradicted
 from appliance.errors import ConflictError
 from appliance.sources.arrival import Arrival, NamedSample, Side
 from appliance.store import protocols, samples
 from appliance.store.fields import PROGRAM
+from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
 from appliance.store.sql import stamp
 
@@ -38,16 +40,24 @@ def existing_sample(db: Database, bench: Bench, arrival: Arrival, chosen: Destin
         return None if chosen.sample_id is None else with_room(db, chosen.sample_id)
     named, collecting = arrival.sample, samples.collecting(db)
     is_meant = collecting and (named is None or named.name == collecting.name)
-    if collecting and is_meant and not _is_full(collecting):
+    if collecting and is_meant and not _is_full(collecting) and _suits(db, bench, collecting, arrival.folder):
         return collecting
-    return _continued(db, bench, named) if named else None
+    return _continued(db, bench, named, bench.recipe_of(db, arrival.folder)) if named else None
+
+
+def recipe_for(db: Database, bench: Bench, arrival: Arrival, sample: Sample | None) -> Recipe:
+    """Its sample's, or else its folder's."""
+    if sample is None:
+        return bench.recipe_of(db, arrival.folder)
+    objective = sample.objective or (arrival.folder and bench.recipe_of(db, arrival.folder).objective)
+    return Recipe(assay=sample.assay, method=sample.method, settings=sample.settings, objective=objective or None)
 
 
 def place(db: Database, bench: Bench, arrival: Arrival, chosen: Destination | None) -> tuple[Sample | None, Side]:
     """Starts a sample where the arrival names one that cannot be continued."""
     sample, named = existing_sample(db, bench, arrival, chosen), arrival.sample
     if sample is None and named and not chosen:
-        sample = _started(db, bench, named)
+        sample = _started(db, bench, named, arrival.folder)
     if sample is None:
         return None, 1
     if sample.collecting:
@@ -57,19 +67,35 @@ def place(db: Database, bench: Bench, arrival: Arrival, chosen: Destination | No
     return sample, (chosen and chosen.side) or (named and named.side) or sample.side
 
 
-def _continued(db: Database, bench: Bench, named: NamedSample) -> Sample | None:
+def _suits(db: Database, bench: Bench, sample: Sample, folder: Folder | None) -> bool:
+    """Whether it agrees with all that the folder says of its pictures. Another microscope's are not collected."""
+    if folder is None:
+        return True
+    own = bench.recipe_of(db, folder)
+    agreements = (
+        folder.protocol in (None, sample.protocol),
+        sample.assay == own.assay or not (folder.assay or folder.method or folder.settings),
+        folder.method in (None, sample.method),
+        all(sample.settings.get(key) == own.settings[key] for key in folder.settings),
+        sample.objective is None or folder.um_per_px in (None, sample.objective.um_per_px),
+    )
+    return all(agreements)
+
+
+def _continued(db: Database, bench: Bench, named: NamedSample, recipe: Recipe) -> Sample | None:
     span = named.pictured_at - ONE_SITTING, named.pictured_at + ONE_SITTING
-    sample = samples.named_by_source(db, named.key, bench.assay.name, *span)
+    sample = samples.named_by_source(db, named.key, recipe.assay, *span)
     if sample is None or sample.signed_at or _is_full(sample):
         return None
     # A new dilution at the bench means a new mixture; a corrected one in the sample does not.
-    differs = contradicted(bench.assay, sample.settings, bench.settings(db))
+    differs = contradicted(bench.assay_named(recipe.assay), sample.settings, recipe.settings)
     return None if differs and protocols.was_answered_after(db, sample.assay, sample.created_at) else sample
 
 
-def _started(db: Database, bench: Bench, named: NamedSample) -> Sample:
+def _started(db: Database, bench: Bench, named: NamedSample, folder: Folder | None) -> Sample:
     details = {"name": named.name, "source_key": named.key, "counted_at": stamp(named.pictured_at)}
-    return samples.get(db, samples.add_sample(db, details, bench.recipe(db), PROGRAM))
+    protocol = {"protocol": folder.protocol if folder else None}
+    return samples.get(db, samples.add_sample(db, details | protocol, bench.recipe_of(db, folder), PROGRAM))
 
 
 def _is_full(sample: Sample) -> bool:

@@ -1,1 +1,1 @@
-"""Where images come from. A source offers one arrival at a time, so nothing queues in memory."""
+"""Where images come from. A source offers arrivals as they are asked for, so nothing queues in memory."""

@@ -2,11 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Event
 from typing import Literal, NamedTuple, Protocol, Self
+
+from appliance.config.folder import Folder
+from appliance.sources.mounts import Mount
+from appliance.sources.pulse import Pulse
 
 SourceKind = Literal["camera", "folder", "simulator", "upload"]
 LIVE_SOURCES: tuple[SourceKind, ...] = ("camera", "simulator")
@@ -30,10 +34,18 @@ class Stamp(NamedTuple):
         # Windows dates a file without a date to 1601, which overflows too.
         return cls(str(stat.st_ino), stat.st_size, stat.st_mtime_ns % 2**63, stat.st_ctime_ns % 2**63)
 
+    def is_like(self, other: "Stamp | None") -> bool:
+        """Some shares number their files anew at any time."""
+        return other is not None and self[1:] == other[1:]
+
 
 class WatchedFile(NamedTuple):
+    """A known inode under a new name is a renamed file, unless it `is_link` or came from a neighbouring folder."""
+
     path: str
     stamp: Stamp
+    is_link: bool = False
+    has_neighbours: bool = False
 
 
 def path_key(path: str) -> bytes:
@@ -56,6 +68,7 @@ class Arrival:
     """An image file's bytes. `read` raises RefusalError if it cannot, UnfinishedError if they changed under it.
 
     While `may_grow`, bytes that do not decode are no reason yet to refuse the file.
+    `origin` names the camera or the watched folder, and `folder` has that folder's settings.
     """
 
     source: SourceKind
@@ -64,6 +77,8 @@ class Arrival:
     file: WatchedFile | None = None
     may_grow: bool = False
     sample: NamedSample | None = None
+    origin: str = ""
+    folder: Folder | None = None
 
 
 @dataclass(frozen=True)
@@ -75,8 +90,27 @@ class SourceStatus:
     problem: str | None = None
 
 
-class Source(Protocol):
-    def run(self, take: Callable[[Arrival], None], stop: Event) -> None:
-        """Offer arrivals until `stop`. If `take` raises, `run` may be called again and loses nothing."""
+class Taker(Protocol):
+    """What a source asks of the daemon. `mount` is where its folder lay when last seen, in an earlier run too."""
 
-    def status(self) -> SourceStatus: ...
+    mount: Mount | None
+
+    def take(self, arrivals: Iterable[Arrival]) -> Iterator[tuple[WatchedFile, bool]]:
+        """Tells of each in turn whether it was taken, or is unfinished. Those that it does not tell of still wait."""
+
+    def note_mount(self, mount: Mount) -> None: ...
+
+    def renumber(self, files: Sequence[WatchedFile]) -> None:
+        """These were taken under other inode numbers."""
+
+
+class Source(Protocol):
+    name: str
+    folder: Folder
+    pulse: Pulse
+
+    def run(self, taker: Taker, stop: Event) -> None:
+        """Offer arrivals until `stop`. If it raises, it may be called again and loses nothing."""
+
+    def status(self) -> SourceStatus:
+        """Never waits."""

@@ -1,36 +1,40 @@
 """A watched folder: offers each image file once it is whole. The folder itself is the queue."""
 
-import heapq
 import logging
 import os
 import stat
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
+from appliance.config.folder import Folder
 from appliance.errors import RefusalError
-from appliance.imaging.files import is_ignored, printable, read_content
+from appliance.imaging.files import printable, read_content
 from appliance.imaging.limits import MOST_BYTES
 from appliance.imaging.whole_slide import mirax
-from appliance.imaging.whole_slide.formats import SCANNER_SUFFIXES, TIFF_SUFFIXES
 from appliance.pipeline.pages import check_is_picture
-from appliance.sources.arrival import Arrival, SourceStatus, Stamp, UnfinishedError, WatchedFile, path_key
+from appliance.sources.arrival import Arrival, NamedSample, SourceStatus, Stamp, Taker, UnfinishedError, WatchedFile
+from appliance.sources.backlog import Backlog
 from appliance.sources.folder_events import FolderEvents
+from appliance.sources.mounts import Mount, lost_mount, mount_of
 from appliance.sources.naming import SamplePattern
 from appliance.sources.partial_files import has_blank_end
+from appliance.sources.pulse import Pulse
+from appliance.sources.scanning import SHORTEST_REST_S, Scans
+from appliance.sources.tree import Tree
 
-# Only these names are taken, so a file under a temporary name such as a.jpg.filepart waits for its own.
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", *SCANNER_SUFFIXES, *TIFF_SUFFIXES)
 TICK_S = 0.1
-MAX_PENDING = 10_000  # the rest wait in the folder for a later scan
-FILES_PER_TURN = 25
-MIN_SCAN_INTERVAL_S = 0.5
-REST_PER_SCAN = 100  # scanning takes at most a hundredth of the time, however large the folder
+FILES_PER_TURN = 100
+TURN_S = 2  # after which the folder is looked at again
+REST_PER_SCAN = 200
+SLOWEST_BYTES_PER_S = 1e6
 
 log = logging.getLogger(__name__)
 
@@ -43,136 +47,161 @@ class Patience:
     undecodable: float = 3
     blank_end: float = 30
     open_for_writing: float = 120
-    unreadable: float = 30  # between tries: a share's lock goes away without changing the file
+    unreadable: float = 30  # between tries, at most: a share's lock goes away without changing the file
 
 
-@dataclass
-class Pending:
-    stamp: Stamp
-    unchanged_since: float
-    due: float
+# Nothing tells here whether another machine still writes, and what it wrote shows late.
+ON_A_SHARE = Patience(settled=1.5, undecodable=90, blank_end=90)
+
+
+class _Identity(NamedTuple):
+    root: Path
+    device: int
+    inode: int
 
 
 class FolderSource:
-    """`taken` holds the files of earlier runs, by `path_key`; nothing under `ignored` is looked at."""
+    """`taken` holds the files of earlier runs, by `path_key`. Nothing under `ignored` is looked at, nor under
+    `neighbours`, the other watched folders.
+
+    Only `run` touches the folder, so one that does not answer holds up nothing else.
+    """
 
     def __init__(
         self,
-        root: Path,
+        folder: Path | Folder,
         taken: Mapping[bytes, Stamp],
         ignored: Path,
         patience: Patience | None = None,
         pattern: SamplePattern | None = None,
+        neighbours: Sequence[Path] = (),
     ) -> None:
-        self._root = root.resolve()
-        self._ignored = f"{ignored.resolve()}/"
-        self._taken = dict(taken)
-        self._patience = patience or Patience()
-        self._pattern = pattern or SamplePattern()
-        self._pending: dict[str, Pending] = {}
-        self._overflowed = False
+        self.folder = folder if isinstance(folder, Folder) else Folder(path=folder)
+        self.name = printable(self.folder.path.absolute())
+        self.pulse = Pulse()
+        self._left_out, self._has_neighbours = [ignored.resolve(), *neighbours], bool(neighbours)
+        self._backlog = Backlog(taken)
+        self._given_patience, self._patience = patience, patience or Patience()
+        self._pattern = pattern or SamplePattern(self.folder.sample_pattern)
+        self._absence: str | None = None
         self._problem: str | None = None
 
     def status(self) -> SourceStatus:
-        name = printable(self._root)
-        if self._identity() is None:
-            problem = f"The watched folder {name} is missing. Its images are taken as soon as it is back."
-            return SourceStatus("folder", name, "missing", problem=problem)
-        return SourceStatus("folder", name, "running", len(self._pending), self._problem)
+        if absence := "does not answer" if self.pulse.is_unanswered else self._absence:
+            problem = f"The watched folder {self.name} {absence}. Its images are taken as soon as it is back."
+            return SourceStatus("folder", self.name, "missing", problem=problem)
+        waiting = len(self._backlog.pending) + self._backlog.beyond
+        return SourceStatus("folder", self.name, "running", waiting, self._problem)
 
-    def run(self, take: Callable[[Arrival], None], stop: Event) -> None:
+    def run(self, taker: Taker, stop: Event) -> None:
         while not stop.is_set():
-            if identity := self._identity():
-                self._watch(identity, take, stop)
-                continue
-            log.warning("%s is missing; waiting for it", self._root)
-            while not self._identity() and not stop.wait(MIN_SCAN_INTERVAL_S):
-                pass
+            self.pulse.beat()
+            try:
+                identity = _identity(self.folder.path)
+            except OSError as error:
+                is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
+                self._note_absence("is missing" if is_gone else f"cannot be reached ({error.strerror})")
+            else:
+                tree = Tree(identity.root, self._left_out)
+                # What is saved into a bare mount point is taken all the same.
+                if (lost := lost_mount(tree.root, taker.mount)) and not any(tree.files()):
+                    self._note_absence(f"is missing, because {printable(lost.point)} is not mounted")
+                else:
+                    self._note_absence(None)
+                    self._watch(identity, tree, mount_of(tree.root), taker, stop)
+                    continue
+            stop.wait(SHORTEST_REST_S)
 
-    def _identity(self) -> tuple[int, int] | None:
+    def _note_absence(self, absence: str | None) -> None:
+        if absence != self._absence:
+            log.warning("%s %s", self.name, absence or "is back")
+        self._absence = absence
+
+    def _is_still(self, identity: _Identity) -> bool:
         with suppress(OSError):
-            found = self._root.stat()
-            if stat.S_ISDIR(found.st_mode):
-                return found.st_dev, found.st_ino
-        return None
+            found = self.folder.path.stat()
+            return (found.st_dev, found.st_ino) == identity[1:]
+        return False
 
-    def _watch(self, identity: tuple[int, int], take: Callable[[Arrival], None], stop: Event) -> None:
-        """Until the folder is removed or replaced, which the kernel does not report."""
-        next_scan = 0.0
-        with closing(FolderEvents(self._root)) as events:
-            while not stop.is_set() and self._identity() == identity:
-                touched, scan_wanted = events.drain()
-                for path in touched:
-                    self._notice(path)
-                room_again = self._overflowed and not self._pending
-                if scan_wanted or room_again or time.monotonic() >= next_scan:
-                    started = time.thread_time()
-                    self._scan()
-                    rest = max(MIN_SCAN_INTERVAL_S, REST_PER_SCAN * (time.thread_time() - started))
-                    next_scan = time.monotonic() + rest
-                due = self._oldest_due()
-                for path in due:
-                    if not stop.is_set():
-                        self._consider(path, events, take)
-                if len(due) < FILES_PER_TURN:
+    def _watch(self, identity: _Identity, tree: Tree, mount: Mount, taker: Taker, stop: Event) -> None:
+        """Until the folder is removed, unmounted or replaced, which the kernel does not report."""
+        taker.note_mount(mount)
+        is_polled = mount.is_share if self.folder.poll is None else self.folder.poll
+        self._patience = self._given_patience or (ON_A_SHARE if mount.is_share else Patience())
+        with closing(FolderEvents(None if is_polled else tree.root)) as events:
+            whole, changed = Scans(tree.files, REST_PER_SCAN), Scans(tree.files_of_changed_folders, REST_PER_SCAN)
+            whole.begin()
+            is_in_order = False  # until a scan has shown which files are the oldest
+            while not stop.is_set() and self._is_still(identity):
+                self.pulse.beat()
+                if self._follow(events, tree) or self._backlog.make_room():
+                    whole.begin()
+                    is_in_order = False
+                if whole.is_under_way or not self._backlog.beyond:
+                    whole.advance(self._notice)
+                if not (events.is_listening or whole.is_under_way or self._backlog.beyond):
+                    changed.advance(self._notice_if_new)
+                self._problem = tree.problem
+                is_in_order = is_in_order or not whole.is_under_way
+                if self._backlog.renumbered and not whole.is_under_way:
+                    taker.renumber(self._backlog.renumbered)
+                    self._backlog.renumbered = []
+                if not (is_in_order and self._offer(tree, events, taker)) and not whole.is_under_way:
                     stop.wait(TICK_S)
 
-    def _scan(self) -> None:
-        errors: list[OSError] = []
-        for folder, subfolders, names in os.walk(self._root, onerror=errors.append):
-            subfolders[:] = [name for name in subfolders if self._is_wanted(f"{folder}/{name}/")]
-            for name in names:
-                self._notice(f"{folder}/{name}")
-        self._overflowed = len(self._pending) >= MAX_PENDING
-        denied = [error for error in errors if not isinstance(error, FileNotFoundError)]
-        self._problem = f"Cannot list {printable(denied[0].filename)}: {denied[0].strerror}." if denied else None
-
-    def _is_wanted(self, path: str) -> bool:
-        hidden = any(map(is_ignored, path.removeprefix(str(self._root)).split("/")))
-        return not hidden and not path.startswith(self._ignored)
+    def _follow(self, events: FolderEvents, tree: Tree) -> bool:
+        """Whether there is more that only a scan can find."""
+        files, folders, is_lost = events.drain()
+        for path in filter(tree.wants, files):
+            self._notice(path)
+        for folder in filter(tree.enters, folders):
+            for path in filter(None, tree.files(folder)):
+                self._notice(path)
+        return is_lost
 
     def _notice(self, path: str) -> None:
-        """Start or restart the wait for a new or changed file."""
-        if not path.lower().endswith(IMAGE_SUFFIXES) or not self._is_wanted(path):
-            return
-        stamp = stamp_of(path)
-        pending = self._pending.get(path)
-        if stamp is None or stamp == self._taken.get(path_key(path)):
-            self._pending.pop(path, None)
-        elif (pending and pending.stamp != stamp) or (not pending and len(self._pending) < MAX_PENDING):
-            now = time.monotonic()
-            self._pending[path] = Pending(stamp, now, now + self._patience.settled)
+        self._backlog.notice(path, stamp_of(path), self._patience.settled)
+        self.pulse.beat()
 
-    def _oldest_due(self) -> list[str]:
-        now = time.monotonic()
-        due = ((pending.stamp.modified_ns, path) for path, pending in self._pending.items() if pending.due <= now)
-        return [path for _, path in heapq.nsmallest(FILES_PER_TURN, due)]
+    def _notice_if_new(self, path: str) -> None:
+        if not self._backlog.has_seen(path):
+            self._notice(path)
 
-    def _consider(self, path: str, events: FolderEvents, take: Callable[[Arrival], None]) -> None:
-        self._notice(path)
-        pending, now = self._pending.get(path), time.monotonic()
-        if pending is None or pending.due > now:
-            return
-        if self._is_part_of_slide(path):
-            self._taken[path_key(path)] = self._pending.pop(path).stamp
-            return
-        quiet = now - pending.unchanged_since
-        if self._seems_unfinished(path, quiet, events):
-            pending.due = now + self._patience.settled
-            return
-        file = WatchedFile(path, pending.stamp)
-        name = printable(Path(path).relative_to(self._root))
-        sample = self._pattern.sample_of(name, datetime.fromtimestamp(file.stamp.modified_ns / 1e9, UTC))
-        try:
-            take(Arrival("folder", name, partial(self._read, file), file, quiet < self._patience.undecodable, sample))
-        except UnfinishedError:
-            pending.due = max(pending.unchanged_since + self._patience.undecodable, now + self._patience.settled)
-            return
-        if pending.due <= now:  # else it could not be read, and has a date for its next try
-            self._taken[path_key(path)] = self._pending.pop(path).stamp
+    def _offer(self, tree: Tree, events: FolderEvents, taker: Taker) -> bool:
+        """Whether any file was due."""
+        due = self._backlog.oldest_due(FILES_PER_TURN)
+        for file, is_taken in taker.take(self._arrivals(due, tree.root, events)):
+            pending, now = self._backlog.pending[file.path], time.monotonic()
+            if not is_taken:
+                pending.due = now + max(self._patience.settled, min(now - pending.unchanged_since, 10))
+            elif pending.is_unreadable:
+                pending.due = now + min(now - pending.unchanged_since, self._patience.unreadable)
+            else:
+                self._backlog.note_taken(file.path)
+        return bool(due)
 
-    def _is_part_of_slide(self, path: str) -> bool:
-        return any(mirax.is_slide_folder(each) for each in Path(path).parents if self._root in each.parents)
+    def _arrivals(self, due: list[str], root: Path, events: FolderEvents) -> Iterator[Arrival]:
+        ends = time.monotonic() + TURN_S
+        for path in takewhile(lambda _: time.monotonic() < ends, due):
+            self._notice(path)
+            pending, now = self._backlog.pending.get(path), time.monotonic()
+            if pending is None or pending.due > now:
+                continue
+            quiet = now - pending.unchanged_since
+            if any(mirax.is_slide_folder(each) for each in Path(path).parents if root in each.parents):
+                self._backlog.note_taken(path)
+            elif self._seems_unfinished(path, quiet, events):
+                pending.due = now + self._patience.settled
+            else:
+                file = WatchedFile(path, pending.stamp, _has_other_names(path), self._has_neighbours)
+                name = printable(Path(path).relative_to(root))
+                may_grow, sample = quiet < self._patience.undecodable, self._sample_of(name, file.stamp)
+                pending.is_unreadable = False
+                yield Arrival("folder", name, partial(self._read, file), file, may_grow, sample, self.name, self.folder)
+
+    def _sample_of(self, name: str, stamp: Stamp) -> NamedSample | None:
+        sample = self._pattern.sample_of(name, datetime.fromtimestamp(stamp.modified_ns / 1e9, UTC))
+        return replace(sample, key=f"{self.name}/{sample.key}") if sample and self._has_neighbours else sample
 
     def _seems_unfinished(self, path: str, quiet: float, events: FolderEvents) -> bool:
         if quiet < self._patience.open_for_writing and _is_being_written(Path(path), events):
@@ -182,16 +211,30 @@ class FolderSource:
         return False
 
     def _read(self, file: WatchedFile) -> bytes:
+        self.pulse.beat(min(file.stamp.size, MOST_BYTES) / SLOWEST_BYTES_PER_S)
         check_is_picture(Path(file.path))
         try:
             content = read_content(Path(file.path))
         except RefusalError:
             check_unchanged(file)
-            if 0 < file.stamp.size <= MOST_BYTES:  # so the cause is not in the file, and may pass
-                self._pending[file.path].due = time.monotonic() + self._patience.unreadable
+            # Unless the cause is in the file, it may pass.
+            self._backlog.pending[file.path].is_unreadable = 0 < file.stamp.size <= MOST_BYTES
             raise
         check_unchanged(file)
         return content
+
+
+def _identity(path: Path) -> _Identity:
+    os.scandir(path).close()  # which also wakes an automount
+    found = path.stat()
+    return _Identity(path.resolve(), found.st_dev, found.st_ino)
+
+
+def _has_other_names(path: str) -> bool:
+    with suppress(OSError):
+        found = os.lstat(path)
+        return found.st_nlink > 1 or stat.S_ISLNK(found.st_mode)
+    return False
 
 
 def _is_being_written(path: Path, events: FolderEvents) -> bool:
@@ -202,7 +245,7 @@ def _is_being_written(path: Path, events: FolderEvents) -> bool:
 
 
 def check_unchanged(file: WatchedFile) -> None:
-    if stamp_of(file.path) != file.stamp:
+    if not file.stamp.is_like(stamp_of(file.path)):
         raise UnfinishedError
 
 

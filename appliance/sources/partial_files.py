@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 BLANK_END_BYTES = 4096
+HEAD_BYTES = 4096
 BARE_FORMATS = (b"BM", b"II", b"MM")  # BMP and TIFF can hold bare pixels, with no checksum or end mark
 
 
@@ -16,6 +17,11 @@ def has_blank_end(path: Path) -> bool:
             return False
         file.seek(-BLANK_END_BYTES, os.SEEK_END)
         return not any(file.read())
+
+
+def has_body_of(earlier: bytes, later: bytes) -> bool:
+    """As `is_completed_by`, for writers that put the header right at the end."""
+    return len(earlier.rstrip(b"\0")) > 2 * HEAD_BYTES and is_completed_by(earlier[HEAD_BYTES:], later[HEAD_BYTES:])
 
 
 def is_completed_by(earlier: bytes, later: bytes) -> bool:

@@ -1,6 +1,9 @@
 """The files that arrived, and which watched files have been taken."""
 
 import hashlib
+import json
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +11,11 @@ from sqlite_utils import Database
 
 from appliance.sources.arrival import Arrival, Stamp, WatchedFile, path_key
 from appliance.store.images import image_file_for, write_durably
-from appliance.store.sql import column, put, rows
+from appliance.store.objectives import Objective
+from appliance.store.sql import column, put, rows, update, value
+
+MOST_OF_ONE_INODE = 3  # where files are deleted once they are taken, one inode serves them all
+_WATCHED = "select captures.id, sha256, image_file from watched_files join captures on captures.id = capture_id"
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,24 @@ def add_capture(db: Database, images: Path, arrival: Arrival, content: bytes | N
 
 def note_capture(db: Database, arrival: Arrival, sha256: str | None, image_file: str | None) -> int:
     key = arrival.file and path_key(arrival.file.path)
-    return put(db, "captures", source=arrival.source, path_key=key, sha256=sha256, image_file=image_file)
+    output = os.fsencode(arrival.folder.output) if arrival.folder and arrival.folder.output else None
+    kept = {"sha256": sha256, "image_file": image_file}
+    return put(db, "captures", source=arrival.source, origin=arrival.origin, output=output, path_key=key, **kept)
+
+
+def note_objective(db: Database, capture_id: int, objective: Objective) -> None:
+    update(db, "captures", capture_id, objective=objective.model_dump_json())
+
+
+def objective_of(db: Database, capture_id: int) -> Objective | None:
+    """The one that its folder gave it."""
+    stored = value(db, "select objective from captures where id = ?", capture_id)
+    return Objective(**json.loads(stored)) if stored else None
+
+
+def renumber(db: Database, files: Iterable[WatchedFile]) -> None:
+    for file in files:
+        db.execute("update watched_files set inode = ? where path_key = ?", [file.stamp.inode, path_key(file.path)])
 
 
 def mark_taken(db: Database, file: WatchedFile, capture_id: int) -> None:
@@ -55,21 +79,31 @@ def taken_files(db: Database) -> dict[bytes, Stamp]:
     return {key: Stamp(*stamp) for key, *stamp in found}
 
 
-def captures_of(db: Database, file: WatchedFile, *, unmodified: bool = False) -> list[Capture]:
-    """What was last taken under this name, and what was taken of this inode under another.
+def last_capture(db: Database, file: WatchedFile) -> Capture | None:
+    """What was last taken under this name."""
+    found = rows(db, f"{_WATCHED} where watched_files.path_key = ?", path_key(file.path))
+    return Capture(**found[0]) if found else None
+
+
+def captures_of(db: Database, arrival: Arrival, *, unmodified: bool = False) -> list[Capture]:
+    """What was last taken under its name, and what was taken of its inode under another.
 
     A deleted file's inode goes to the next new one; `unmodified` keeps to files that were only renamed.
     """
-    found = rows(
-        db,
-        """select captures.id, sha256, image_file from watched_files join captures on captures.id = capture_id
-        where watched_files.path_key = ? or (inode = ? and sha256 is not null and (modified_ns = ? or not ?))""",
-        path_key(file.path),
-        file.stamp.inode,
-        file.stamp.modified_ns,
-        unmodified,
-    )
-    return [Capture(**row) for row in found]
+    if (file := arrival.file) is None:
+        return []
+    sql = f"""{_WATCHED} where inode = ?1 and sha256 is not null and (modified_ns = ?2 or not ?3)
+        and (ifnull(origin, ?4) = ?4 or not ?5) order by captures.id desc limit {MOST_OF_ONE_INODE}"""
+    given = file.stamp.inode, file.stamp.modified_ns, unmodified, arrival.origin, file.has_neighbours
+    renamed = [] if file.is_link else [Capture(**row) for row in rows(db, sql, *given)]
+    return list(dict.fromkeys(filter(None, [last_capture(db, file), *renamed])))
+
+
+def pictures_of(db: Database, capture: Capture) -> list[str | None]:
+    """The hash of each page's pixels, and None for one that was not analysed."""
+    sql = """select pixels_sha256 from results join findings on result_id = results.id
+        where capture_id = ? and not replaced order by results.id"""
+    return column(db, sql, capture.id)
 
 
 def capture_before(db: Database, capture: Capture) -> Capture | None:

@@ -47,14 +47,14 @@ def test_a_setting_that_shaped_the_findings_cannot_be_put_over_them(rig, assay, 
 
 
 def test_a_picture_whose_setting_changed_during_its_analysis_can_be_tried_again(rig, monkeypatch):
-    sample, new_field = new_sample(rig), intake._new_field
+    sample, new_field = new_sample(rig), intake.new_field
 
     def overtaken(*analysed):
         monkeypatch.undo()
         rig.change(f"/samples/{sample}", "", settings={"bit_depth": 14})
         return new_field(*analysed)
 
-    monkeypatch.setattr(intake, "_new_field", overtaken)
+    monkeypatch.setattr(intake, "new_field", overtaken)
     refused = rig.upload("a.png", png(150), sample=sample)
     assert (refused["status"], refused["error"]) == ("refused", intake.OVERTAKEN)
     again = rig.post(f"/results/{refused['id']}/retry")

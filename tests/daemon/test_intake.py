@@ -183,14 +183,14 @@ def test_our_own_copies_are_not_taken(tmp_path, data):
 
 def test_a_vanished_folder_shows_and_is_picked_up_again(rig):
     rig.inbox.rename(rig.inbox.with_name("elsewhere"))
-    assert rig.source()["state"] == "missing"
+    eventually(lambda: rig.source()["state"] == "missing")
     rig.inbox.mkdir()
     rig.add("a.png", encoded(2))
     assert rig.source()["state"] == "running"
 
 
 def test_more_files_than_may_be_pending_are_all_taken(tmp_path, monkeypatch):
-    monkeypatch.setattr("appliance.sources.folder.MAX_PENDING", 3)
+    monkeypatch.setattr("appliance.sources.backlog.MAX_PENDING", 3)
     with running(tmp_path) as rig:
         for count in range(8):
             (rig.inbox / f"{count}.png").write_bytes(encoded(count))
@@ -198,7 +198,7 @@ def test_more_files_than_may_be_pending_are_all_taken(tmp_path, monkeypatch):
 
 
 def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing(rig, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.station.RETRY_S", 0.1)
+    monkeypatch.setattr("appliance.daemon.conveyor.RETRY_S", 0.1)
     images = rig.station.folder.images
     images.rmdir()
     images.touch()

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from appliance.daemon.bench import Bench
 from appliance.daemon.intake import Intake
-from appliance.daemon.placing import Destination, existing_sample
+from appliance.daemon.placing import Destination, existing_sample, recipe_for
 from appliance.daemon.whole_slides.queue import SlideQueue
 from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import RefusalError
@@ -50,7 +50,7 @@ class SlideKeeper:
         self._bench, self._writer, self._intake, self._queue = bench, writer, intake, queue
         self._copying: dict[str, _Copying] = {}
         self._wanted, self._is_stopped, self._lock = Event(), False, Lock()
-        self._thread = Thread(target=self._work, name="slide copies")
+        self._thread = Thread(target=self._work, name="slide copies", daemon=True)
 
     def start(self) -> None:
         slide_copies.clear_incoming(self._writer.folder.images)
@@ -73,10 +73,12 @@ class SlideKeeper:
         """None where its assay takes no whole slides."""
         with reading(self._writer.folder) as db:
             sample = existing_sample(db, self._bench, arrival, chosen)
-            meant = sample or self._bench.recipe(db)
+            meant = recipe_for(db, self._bench, arrival, sample)
+            of_folder = self._bench.recipe_of(db, arrival.folder).objective
         if self._bench.assay_named(meant.assay).whole_slides is None:
             return None
-        recipe = Recipe(assay=meant.assay, method=meant.method, settings=meant.settings)
+        # A sample's objective is its camera's; only a folder can speak for a scanner.
+        recipe = meant.model_copy(update={"objective": of_folder})
         return Intention(recipe, chosen or (sample and Destination(sample.id)) or None)
 
     def offer(self, arrival: Arrival) -> bool:

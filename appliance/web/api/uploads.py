@@ -1,7 +1,6 @@
 """Images that are sent rather than saved into the watched folder."""
 
 from asyncio import Semaphore
-from collections.abc import AsyncIterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -24,9 +23,9 @@ from appliance.store import fields, slide_copies
 from appliance.store.sql import LAST_ID
 from appliance.web.api.common import TheStation
 from appliance.web.api.results import ResultList
+from appliance.web.body_limit import FILE_BODY, announced_bytes, file_chunks
 
 MOST_UPLOADED_BYTES = 200_000_000
-FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 router = APIRouter(tags=["results"])
 
@@ -50,15 +49,17 @@ async def upload(
         raise UsageError("a side needs a sample")
     if is_mirax(Path(name)):
         raise UsageError("an MRXS slide is a file and a folder; save both into the watched folder")
+    station.housekeeper.check_room()
     chosen = None if sample is None else Destination(sample, None if side is None else 1 if side == 1 else 2)
     arrival, cure = Arrival("upload", name, bytes), "save it into the watched folder"
     if name.lower().endswith((*SCANNER_SUFFIXES, *TIFF_SUFFIXES)):
         if intention := await run_in_threadpool(station.slide_keeper.intention, arrival, chosen):
             return await _through_disk(station, request, arrival, chosen, intention)
         cure = NO_WHOLE_SLIDES if name.lower().endswith(SCANNER_SUFFIXES) else cure
+    chunks = file_chunks(request, MOST_UPLOADED_BYTES, cure)
     turns: Semaphore = request.app.state.upload_turns
     async with turns:
-        content = b"".join([chunk async for chunk in _chunks(request, MOST_UPLOADED_BYTES, cure)])
+        content = b"".join([chunk async for chunk in chunks])
         return await run_in_threadpool(_take, station, replace(arrival, read=lambda: content), chosen)
 
 
@@ -66,11 +67,10 @@ async def _through_disk(
     station: Station, request: Request, arrival: Arrival, chosen: Destination | None, intention: Intention
 ) -> Uploaded:
     """For what may be a whole slide."""
-    announced = int(request.headers.get("content-length", 0))
-    _check_size(announced, MOST_SLIDE_BYTES, "export its sections one by one")
-    with slide_copies.incoming(station.folder.images, arrival.name, announced) as copy:
+    chunks = file_chunks(request, MOST_SLIDE_BYTES, "export its sections one by one")
+    with slide_copies.incoming(station.folder.images, arrival.name, announced_bytes(request.scope)) as copy:
         with copy.open("wb") as file:
-            async for chunk in _chunks(request, MOST_SLIDE_BYTES, "export its sections one by one"):
+            async for chunk in chunks:
                 await run_in_threadpool(file.write, chunk)
         if await run_in_threadpool(is_slide, copy):
             job = await run_in_threadpool(station.slide_keeper.admit, arrival, copy, intention)
@@ -78,14 +78,6 @@ async def _through_disk(
         _check_size(copy.stat().st_size, MOST_UPLOADED_BYTES, "save it into the watched folder")
         async with request.app.state.upload_turns:
             return await run_in_threadpool(_take, station, replace(arrival, read=copy.read_bytes), chosen)
-
-
-async def _chunks(request: Request, most: int, cure: str) -> AsyncIterator[bytes]:
-    size = 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        _check_size(size, most, cure)
-        yield chunk
 
 
 def _check_size(size: int, most: int, cure: str) -> None:
