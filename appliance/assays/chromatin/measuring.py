@@ -33,7 +33,7 @@ _SMALLEST_USUAL, _FEWEST_FOR_USUAL = 14, 5
 def measure_nuclei(
     frame: Frame, outlines: Outlines, is_leukocyte: Array, *, method: str, find_granules: GranuleFinder, crop: bool
 ) -> Findings:
-    pixels = frame.pixels if frame.pixels.dtype == np.uint16 else frame.eight_bit
+    pixels = frame.pixels if frame.pixels.dtype == np.uint16 and not frame.channels else frame.eight_bit
     white = _white(pixels)
     middle = outlines.middle() if crop else None
     parts, levels = np.zeros((2, frame.height, frame.width), np.uint8)
