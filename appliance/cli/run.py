@@ -72,9 +72,9 @@ def run(
     ] = None,
 ) -> None:
     """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
-    from appliance.config.file import Config, read_config
+    from appliance.config.file import DEFAULT_ASSAY, Config, read_config
     from appliance.config.folder import Folder
-    from appliance.daemon.launch import DEFAULT_ASSAY
+    from appliance.config.web import plain_address
 
     config = read_config(config_file) if config_file else Config()
     if assay not in (None, config.assay or DEFAULT_ASSAY):  # the file's method and settings are another assay's
@@ -83,6 +83,10 @@ def run(
         described = {os.path.normpath(each.path): each for each in config.folder}
         folders = tuple(described.get(os.path.normpath(each.absolute()), Folder(path=each)) for each in watch)
         config = config.overruled({("folder",): folders})
+    try:
+        host = None if host is None else plain_address(host)
+    except ValueError as error:
+        raise UsageError(f"--host: {error}") from None
     options: dict[tuple[str | int, ...], object] = {
         ("data",): data,
         ("assay",): assay,

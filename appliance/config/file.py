@@ -19,6 +19,7 @@ from appliance.config.toml_text import Key, TomlText
 from appliance.config.web import Web
 from appliance.errors import NotFoundError, UsageError
 
+DEFAULT_ASSAY = "hemocytometer"
 SectionT = TypeVar("SectionT", bound=Section)
 _TABLES: dict[str, type[Section]] = {"folder": Folder, "web": Web, "storage": Storage, "compute": Compute}
 _EXPECTED = {

@@ -14,6 +14,7 @@ from appliance.pipeline.result import Json
 from appliance.store import promotions, protocols
 from appliance.store.data_folder import DataFolder
 from appliance.store.objectives import Objective, objective_named
+from appliance.store.own_classes import with_kept_classes
 from appliance.store.protocols import Recipe
 from appliance.store.samples import Sample
 from appliance.teach.rehearsal.editions import keep_networks, with_editions
@@ -31,7 +32,8 @@ class Bench:
         self._um_per_px = launched.pixel_size.um_per_px if launched.pixel_size else None
 
     def assay_named(self, name: str) -> Assay[Any]:
-        return self.assay if name == self.assay.name else with_editions(load_assay(name), self.folder)
+        assay = self.assay if name == self.assay.name else with_editions(load_assay(name), self.folder)
+        return with_kept_classes(assay, self.folder)
 
     def settings(self, db: Database) -> Json:
         """Those of a field in no sample, and of a new sample that is given no others."""
@@ -74,7 +76,7 @@ class Bench:
     ) -> Recipe:
         """What is not given comes from the bench, or for another assay than the bench's from its defaults."""
         declared = self.assay_named(assay or self.assay.name)
-        is_own = declared is self.assay
+        is_own = declared.name == self.assay.name
         promoted = None if is_own and self.method_is_fixed else promotions.default_method(db, declared.name)
         method = method or promoted or (self.method if is_own else declared.default_method)
         declared.method(method)

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from threading import Event
 
@@ -21,6 +20,8 @@ from appliance.errors import ConflictError, NotFoundError, RefusalError, Scopesi
 from appliance.exports.shown import as_shown
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Frame
+from appliance.imaging.guard import DecoderLostError, DecodingInterruptedError
+from appliance.imaging.guarded_reading import stored_frame
 from appliance.pipeline import Analyser, Page, Result, report_again
 from appliance.pipeline.guarded import guarded_pages
 from appliance.pipeline.review import Review
@@ -38,7 +39,7 @@ from appliance.store.sql import update
 
 SIMULATED_SAMPLES_KEPT = 10  # so that a forgotten demo cannot fill a disk
 OVERTAKEN = "a setting that shapes the findings changed while this picture was analysed; try again"
-_PASSING = (UnfinishedError, ScopesideError, *STORAGE_ERRORS)
+_PASSING = (UnfinishedError, DecodingInterruptedError, ScopesideError, *STORAGE_ERRORS)
 
 log = logging.getLogger(__name__)
 
@@ -102,6 +103,8 @@ class Intake:
         """Safe to call for several at once."""
         if taking.same:
             return []
+        if self._stop.is_set():
+            raise UnfinishedError
         name, content, analyser = taking.arrival.name, taking.content, self._bench.analyser(taking.recipe)
         pages = guarded_pages(content, name) if isinstance(content, bytes) else [Page(name, content)]
         try:
@@ -154,8 +157,7 @@ class Intake:
             raise UsageError("a whole slide is tried again as a job: POST /api/jobs")
         if where.image_file is None:
             raise UsageError("none of this file could be read; it is taken by itself once it can be, or add it again")
-        pages = guarded_pages(read_content(self._writer.folder.images / where.image_file), old.image)
-        wanted = islice(pages, old.page - 1, old.page) if old.pages > 1 else pages
+        wanted = _stored_pages(self._writer.folder.images / where.image_file, old)
         settings, objective = (held_by.settings, held_by.objective) if held_by else (old.settings, None)
         recipe = Recipe(assay=old.assay, method=old.method, settings=settings, objective=objective or of_folder)
         analysed = self._analyse(self._bench.analyser(recipe), wanted)
@@ -212,7 +214,7 @@ class Intake:
     ) -> list[NewField]:
         analysed = []
         for page in pages:
-            if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame)):
+            if self._stop.is_set() or (may_grow and not isinstance(page.frame, Frame | DecoderLostError)):
                 raise UnfinishedError
             new = new_field(analyser.analyse_page(page), page.frame)
             if new.result.error:
@@ -254,7 +256,7 @@ class Intake:
         sample_id, settings = None, analysed[0].result.settings
         if sample and sample.assay == assay.name:
             sample_id, settings = sample.id, sample.settings
-        elif assay is self._bench.assay and not keep_settings:
+        elif assay.name == self._bench.assay.name and not keep_settings:
             settings = self._bench.settings(db)
         ids = []
         for new in analysed:
@@ -321,6 +323,18 @@ class Intake:
                 for sample_id in samples.beyond_newest(db, SIMULATED_SAMPLES_KEPT):
                     erasing.delete_sample(db, sample_id)
         erasing.erase_images(self._writer)
+
+
+def _stored_pages(copy: Path, old: Result) -> Iterable[Page]:
+    """All of a file that gave one result, and else the result's own."""
+    if old.pages == 1:
+        return guarded_pages(read_content(copy), old.image)
+    frame: Frame | RefusalError
+    try:
+        frame = stored_frame(copy, old.page, old.pages)
+    except RefusalError as refusal:
+        frame = refusal
+    return [Page(old.image, frame, old.image_sha256, old.page, old.pages)]
 
 
 def _replace(db: Database, result_id: int) -> None:

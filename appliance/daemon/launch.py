@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
 from appliance.assays.registry import load_assay
-from appliance.config.file import Config, nearest
+from appliance.config.file import DEFAULT_ASSAY, Config, nearest
 from appliance.config.folder import Analysis
 from appliance.config.toml_text import Key
 from appliance.daemon.bench import Bench
@@ -21,8 +21,6 @@ from appliance.store import protocols
 from appliance.store.data_folder import DataFolder
 from appliance.teach.rehearsal.editions import with_editions
 from appliance.vision.network import run_networks_on
-
-DEFAULT_ASSAY = "hemocytometer"
 
 
 def bench_analyser(config: Config, data: DataFolder) -> Analyser:

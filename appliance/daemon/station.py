@@ -35,6 +35,7 @@ from appliance.daemon.whole_slides.keeper import SlideKeeper
 from appliance.daemon.whole_slides.queue import SlideQueue
 from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import ScopesideError
+from appliance.imaging.guard import interrupt_decoding
 from appliance.pipeline import Analyser
 from appliance.sources.arrival import Source, SourceStatus, Stamp
 from appliance.sources.camera import CameraSpec
@@ -65,7 +66,7 @@ class Station:
         self.intake = Intake(self.bench, writer, self._stop, self._check_room)
         self.slide_queue = SlideQueue(self.bench, writer, self.intake)
         self.slide_keeper = SlideKeeper(self.bench, writer, self.intake, self.slide_queue)
-        self.models = ModelDesk(self.bench, writer, self.intake)
+        self.models = ModelDesk(self.bench, writer)
         self.monitor = Monitor(self)
         self.live: LiveLoop | None = None
         self._attempts = Attempts(self.folder.root / "attempts")
@@ -108,11 +109,11 @@ class Station:
         if self._stop.is_set():
             return not any(each.is_alive() for each in self._threads)
         self._stop.set()
+        interrupt_decoding()
         deadline = time.monotonic() + STOP_S
         parts = self.slide_queue, self.slide_keeper, self.courier, self.monitor, self.models, self.housekeeper
         for part in (*parts, *([self.live] if self.live else [])):
             self._in_thread(f"stopping {type(part).__name__}", part.stop)
-        self._in_thread("stopping StagingDesk", getattr(self.staging, "stop", lambda: None))
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
         self._attempts.withdraw()

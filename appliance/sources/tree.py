@@ -7,9 +7,9 @@ from pathlib import Path
 from appliance.imaging.files import is_ignored, printable
 from appliance.imaging.whole_slide.formats import SCANNER_SUFFIXES, TIFF_SUFFIXES
 
+VENDOR_SUFFIXES = (".nd2", ".lif", ".czi")
 # Only these names are taken, so a file under a temporary name such as a.jpg.filepart waits for its own.
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".nd2", ".lif", ".czi")
-IMAGE_SUFFIXES = (*PICTURE_SUFFIXES, *SCANNER_SUFFIXES, *TIFF_SUFFIXES)
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", *VENDOR_SUFFIXES, *SCANNER_SUFFIXES, *TIFF_SUFFIXES)
 # Where file servers and Windows keep thumbnails, old versions and what was deleted.
 _SYSTEM_FOLDERS = {
     *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "~snapshot"),

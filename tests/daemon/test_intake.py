@@ -206,5 +206,6 @@ def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing
     eventually(lambda: rig.source()["state"] == "paused")
     assert rig.results() == []
     images.unlink()
+    images.mkdir(exist_ok=True)
     rig.expect(("a.png", 2))
     assert rig.source()["state"] == "running"

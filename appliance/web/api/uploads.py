@@ -13,12 +13,14 @@ from appliance.daemon.placing import Destination
 from appliance.daemon.station import Station
 from appliance.daemon.whole_slides.keeper import Intention
 from appliance.errors import UsageError
-from appliance.imaging.limits import MOST_SLIDE_BYTES
+from appliance.imaging.files import read_content
+from appliance.imaging.limits import MOST_BYTES, MOST_SLIDE_BYTES
 from appliance.imaging.whole_slide import is_slide
 from appliance.imaging.whole_slide.formats import SCANNER_SUFFIXES, TIFF_SUFFIXES
 from appliance.imaging.whole_slide.mirax import is_mirax
-from appliance.pipeline.pages import NO_WHOLE_SLIDES
+from appliance.pipeline.pages import NO_WHOLE_SLIDES, check_is_picture
 from appliance.sources.arrival import Arrival
+from appliance.sources.tree import VENDOR_SUFFIXES
 from appliance.store import fields, slide_copies
 from appliance.store.sql import LAST_ID
 from appliance.web.api.common import TheStation
@@ -56,6 +58,8 @@ async def upload(
         if intention := await run_in_threadpool(station.slide_keeper.intention, arrival, chosen):
             return await _through_disk(station, request, arrival, chosen, intention)
         cure = NO_WHOLE_SLIDES if name.lower().endswith(SCANNER_SUFFIXES) else cure
+    if name.lower().endswith(VENDOR_SUFFIXES):
+        return await _through_disk(station, request, arrival, chosen, None)
     chunks = file_chunks(request, MOST_UPLOADED_BYTES, cure)
     turns: Semaphore = request.app.state.upload_turns
     async with turns:
@@ -64,20 +68,27 @@ async def upload(
 
 
 async def _through_disk(
-    station: Station, request: Request, arrival: Arrival, chosen: Destination | None, intention: Intention
+    station: Station, request: Request, arrival: Arrival, chosen: Destination | None, intention: Intention | None
 ) -> Uploaded:
-    """For what may be a whole slide."""
-    chunks = file_chunks(request, MOST_SLIDE_BYTES, "export its sections one by one")
+    """For a microscope's own formats, which are large, and with an `intention` for what may be a whole slide."""
+    most = MOST_SLIDE_BYTES if intention else MOST_BYTES
+    chunks = file_chunks(request, most, "export its parts one by one")
     with slide_copies.incoming(station.folder.images, arrival.name, announced_bytes(request.scope)) as copy:
         with copy.open("wb") as file:
             async for chunk in chunks:
                 await run_in_threadpool(file.write, chunk)
-        if await run_in_threadpool(is_slide, copy):
+        if intention and await run_in_threadpool(is_slide, copy):
             job = await run_in_threadpool(station.slide_keeper.admit, arrival, copy, intention)
             return Uploaded(total=0, results=[], job=job)
-        _check_size(copy.stat().st_size, MOST_UPLOADED_BYTES, "save it into the watched folder")
+        if intention:
+            _check_size(copy.stat().st_size, MOST_UPLOADED_BYTES, "save it into the watched folder")
         async with request.app.state.upload_turns:
-            return await run_in_threadpool(_take, station, replace(arrival, read=copy.read_bytes), chosen)
+            return await run_in_threadpool(_take, station, replace(arrival, read=lambda: _picture(copy)), chosen)
+
+
+def _picture(copy: Path) -> bytes:
+    check_is_picture(copy)
+    return read_content(copy)
 
 
 def _check_size(size: int, most: int, cure: str) -> None:
