@@ -1,0 +1,96 @@
+"""Random crops of scenes, turned, stretched and stained a little differently, with the maps that are wanted of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from appliance.imaging.frame import Array
+from appliance.imaging.thumbnail import shrink
+from appliance.teach.finder.scenes import Scene
+from appliance.teach.finder.targets import Placed, Targets
+
+_FAR_SHARE, _FAR = 0.15, 1.0  # crops at other scales, by up to this logarithm, teach the search for the scale
+_SPREAD, _STRETCH = 0.13, 0.06
+_ON_OBJECTS, _ON_MISTAKES = 0.55, 0.25  # the other crops fall anywhere
+_UPRIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`inputs` is (n, side, side, channels), and the others are (n, maps, side / 2, side / 2)."""
+
+    inputs: Array
+    targets: Array
+    weights: Array
+
+
+class Cropper:
+    def __init__(self, scenes: Sequence[Scene], targets: Targets, working_diameter: float) -> None:
+        self._scenes, self._targets, self._working = scenes, targets, working_diameter
+        self._halved = [shrink(each.pixels, _half(each.pixels)) for each in scenes]
+        self.side = int(np.clip(16 * round(4.4 * working_diameter / 16), 64, 160))
+        self.use(range(len(scenes)), [])
+
+    def use(self, numbers: Sequence[int], mistakes: Sequence[tuple[int, float, float]]) -> None:
+        """Crowded scenes are drawn more often, but not in proportion. A mistake is a scene's number, x and y."""
+        self._mistakes = mistakes
+        odds = np.zeros(len(self._scenes))
+        odds[list(numbers)] = [(len(self._scenes[number].boxes) + 3) ** 0.5 for number in numbers]
+        self._odds = np.cumsum(odds) / odds.sum()
+
+    def batch(self, count: int, rng: Generator) -> Batch:
+        return Batch(*(np.stack(part) for part in zip(*(self._crop(rng) for _ in range(count)), strict=True)))
+
+    def _crop(self, rng: Generator) -> tuple[Array, Array, Array]:
+        number, spot = self._spot(rng)
+        scene, side = self._scenes[number], self.side
+        is_far, is_upright = rng.random() < _FAR_SHARE, rng.random() < _UPRIGHT
+        size = np.exp(rng.uniform(-_FAR, _FAR) if is_far else rng.normal(0, _SPREAD))
+        zoom = size * self._working / scene.diameter
+        linear = zoom * _turn(rng, is_upright=is_upright)
+        matrix = np.column_stack([linear, side * rng.uniform(0.2, 0.8, 2) - linear @ spot])
+        placed = Placed(scene, matrix, side, self._working, is_far, is_upright)
+        pixels = self._halved[number] if zoom < 0.55 else scene.pixels
+        grain = np.array(scene.pixels.shape[1::-1]) / pixels.shape[1::-1]
+        planes = scene.prepare(placed.warped(pixels, grain, border=cv2.BORDER_REPLICATE))
+        return _varied(planes, rng) * placed.shown[..., None], *self._targets(placed)
+
+    def _spot(self, rng: Generator) -> tuple[int, Array]:
+        chance = rng.random()
+        if chance < _ON_MISTAKES and self._mistakes:
+            number, x, y = self._mistakes[rng.integers(len(self._mistakes))]
+            return number, np.array([x, y])
+        number = int(np.searchsorted(self._odds, rng.random(), side="right"))
+        scene = self._scenes[number]
+        if chance > 1 - _ON_OBJECTS and len(scene.boxes):
+            box = scene.boxes[rng.integers(len(scene.boxes))]
+            return number, box[:2] + box[2:] / 2
+        return number, rng.random(2) * scene.pixels.shape[1::-1]
+
+
+def _half(pixels: Array) -> tuple[int, int]:
+    return (pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2
+
+
+def _turn(rng: Generator, *, is_upright: bool) -> Array:
+    angle = rng.integers(4) * np.pi / 2 if is_upright else rng.uniform(0, 2 * np.pi)
+    cos, sin, stretch = np.cos(angle), np.sin(angle), np.exp(rng.normal(0, _STRETCH))
+    turn: Array = np.array([[cos, -sin], [sin, cos]]) * (stretch, (-1, 1)[rng.integers(2)] / stretch)
+    return turn
+
+
+def _varied(planes: Array, rng: Generator) -> Array:
+    """With the channels last. Every network's input is 0 on the background, so a gain is a change of contrast."""
+    channels = len(planes)
+    mix = np.eye(channels) * np.exp(rng.normal(0, 0.07, channels)) + rng.normal(0, 0.04, (channels, channels))
+    values: Array = cv2.transform(cv2.merge(list(planes)), mix * np.exp(rng.normal(0, 0.2)))
+    chance = rng.random()
+    if chance < 0.3:
+        blurred = cv2.GaussianBlur(values, (5, 5), rng.uniform(0.4, 1.0))
+        values = blurred if chance < 0.18 else 1.6 * values - 0.6 * blurred
+    if rng.random() < 0.3:
+        values += rng.standard_normal((*values.shape[:2], 1), np.float32) * rng.uniform(0, 0.25) * float(values.std())
+    return values

@@ -1,0 +1,107 @@
+"""Objects as marks: peaks in a finder's maps, each with a box, at whatever scale the picture has."""
+
+from dataclasses import dataclass
+from math import log
+
+import cv2
+import numpy as np
+
+from appliance.assays.trunk import Sight
+from appliance.imaging.frame import Array
+from appliance.vision.clumps import disc_pairs
+from appliance.vision.maps import SIZE, Run, relative_size
+
+# CENTRE holds near the working diameter, where size tells an object from a speck. ANY_SIZE serves to find that scale.
+# SIZE is as in vision/maps.py, of the root of a box's area. ASPECT is its width over its height, in the same code.
+MARK_MAPS = 4
+CENTRE, ANY_SIZE, ASPECT = 0, 1, 3
+
+FAINTEST = 0.15
+_SAME_OBJECT = 0.3  # centres closer than this many diameters
+_CLOSE_ENOUGH = log(1.25)
+_OTHER_ZOOMS = (0.36, 2.5)
+_SURE, _FEW = 0.7, 4
+
+
+@dataclass(frozen=True)
+class Marks:
+    centres: Array
+    sides: Array
+    scores: Array
+
+    def __getitem__(self, which: Array) -> "Marks":
+        return Marks(self.centres[which], self.sides[which], self.scores[which])
+
+    @property
+    def sizes(self) -> Array:
+        sizes: Array = np.sqrt(self.sides.prod(axis=1))
+        return sizes
+
+    @property
+    def boxes(self) -> Array:
+        return np.hstack([self.centres - self.sides / 2, self.sides])
+
+
+def marks_in(maps: Array, kind: int, working_diameter: float, scale: Array) -> Marks:
+    """`scale` counts the network's pixels in one of the picture's, across and down."""
+    heat = cv2.copyMakeBorder(maps[kind], 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
+    highest = cv2.max(cv2.dilate(heat, np.ones((3, 3), np.uint8)), (255 * FAINTEST,))
+    rows, columns = np.divmod(np.flatnonzero(heat >= highest), heat.shape[1])
+    down, across = np.divmod(np.arange(9), 3)
+    around = heat[rows[:, None] + down - 1, columns[:, None] + across - 1] / 255
+    offsets = around**2 @ np.column_stack([across, down]) / (around**2).sum(axis=1, keepdims=True) - 1
+    size, aspect = (relative_size(maps[each, rows - 1, columns - 1]) for each in (SIZE, ASPECT))
+    sides = working_diameter * size[:, None] * aspect[:, None] ** (0.5, -0.5)
+    marks = Marks(2 * (np.column_stack([columns, rows]) - 0.5 + offsets) / scale, sides / scale, around[:, 4])
+    if len(rows) < 2:
+        return marks
+    first, second, closer_by = disc_pairs(marks.centres, marks.sizes, _SAME_OBJECT)
+    kept = np.ones(len(rows), bool)
+    kept[np.where(marks.scores[first] < marks.scores[second], first, second)[closer_by > 0]] = False
+    return marks[kept]
+
+
+@dataclass(frozen=True)
+class _Look:
+    diameter: float  # that it suits, in the picture's pixels
+    marks: Marks
+    of_any_size: Marks
+
+    @property
+    def sure(self) -> int:
+        return int(np.count_nonzero(self.marks.scores > _SURE))
+
+
+@dataclass(frozen=True)
+class Marker:
+    sight: Sight
+    network: Run
+    working_diameter: float
+
+    def marks(self, likely_px: float) -> Marks:
+        """The size that was taught is given up only for one at which clearly more is found."""
+        home = self._look(likely_px)
+        best = self._refined(home)
+        if best.sure < _FEW:
+            others = [self._refined(self._look(likely_px / zoom)) for zoom in _OTHER_ZOOMS]
+            best = max(best, *(each for each in others if each.sure >= _FEW), best, key=lambda each: each.sure)
+        return best.marks
+
+    def _refined(self, look: _Look) -> _Look:
+        for _ in range(2):
+            seen = look.of_any_size[look.of_any_size.scores > 0.4]
+            if not len(seen.scores):
+                break
+            diameter = float(np.quantile(seen.sizes, 0.5, weights=seen.scores**4, method="inverted_cdf"))
+            if abs(log(diameter / look.diameter)) < _CLOSE_ENOUGH:
+                break
+            closer = self._look(diameter)
+            if closer.sure <= look.sure:
+                break
+            look = closer
+        return look
+
+    def _look(self, diameter: float) -> _Look:
+        maps = self.sight.maps(self.network, self.working_diameter / diameter)
+        scale = 2 * np.array(maps.shape[:0:-1]) / self.sight.pixels.shape[1::-1]
+        return _Look(diameter, *(marks_in(maps, kind, self.working_diameter, scale) for kind in (CENTRE, ANY_SIZE)))
