@@ -49,7 +49,7 @@ def test_a_refused_key_takes_the_page_back_to_what_is_stored(rig, visit):
 
 
 def test_teaching_says_what_to_add_and_a_method_that_passed_stages_the_rest(rig, visit, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.staging_desk.NICENESS", 0)  # or a busy machine would starve it
+    monkeypatch.setattr("appliance.daemon.errands.NICENESS", 0)  # or a busy machine would starve it
     sample = drawn.new_sample(rig)
     field = drawn.store(rig, STAGES, 9, sample)
     drawn.taught(rig.station.folder.root, drawn.examples())

@@ -66,7 +66,8 @@ def rehearse(
         notes.append(f"{len(chosen) - len(done)} of the reviewed fields could not be read, and were left out.")
     notes = _head_starts(done, runs, old_sha256, new, new_sha256) + notes
 
-    labels = Counter(each.label for field in done for each in field.labelled.objects if each.counted and each.label)
+    classed = [each for field in done for each in field.labelled.objects if len(assay.labels) > 1]
+    labels = Counter(each.label for each in classed if each.counted and each.label)
     before, after = [each.old.compared for each in done], [each.new.compared for each in done]
     old_scores = scores_of(before, labels, sum(each.old.withholds for each in done))
     new_scores = scores_of(after, labels, sum(each.new.withholds for each in done))
