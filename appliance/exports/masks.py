@@ -5,9 +5,9 @@ import io
 import cv2
 import numpy as np
 
+from appliance.assays.ellipses import draw_ellipses
 from appliance.assays.findings import Findings
 from appliance.imaging.frame import Array
-from appliance.pipeline.masks import draw_ellipses
 
 
 def id_mask(findings: Findings) -> Array:

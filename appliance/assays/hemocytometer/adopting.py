@@ -8,6 +8,7 @@ import numpy as np
 from appliance.assays.detected import Detected
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.hemocytometer.doubts import FEWEST_TO_JUDGE_SIZE, UNCLEAR, are_blurred, signs_in
+from appliance.assays.hemocytometer.net.detector import objects_of
 from appliance.assays.hemocytometer.net.dye import shows_dye
 from appliance.assays.hemocytometer.net.maps import (
     ANY_CELL,
@@ -70,10 +71,9 @@ def _with_dye_read(
     kinds = np.where(is_debris, DEBRIS, CELL)
     spots = Spots(centres, sides.mean(axis=1), detected.scores.astype(float), np.ones(len(sides)), kinds)
     dead = None if settings.dye == "no" else _chances_of_death(frame, network, spots, is_dyed=settings.dye == "yes")
-    labels = np.where(is_debris, "debris", "cell" if dead is None else np.where(dead > 0.5, "dead", "live"))
-    scores = spots.scores if dead is None else np.minimum(spots.scores, 0.5 + abs(dead - 0.5))
-    rows = zip(replace(detected, scores=scores).as_objects(""), labels.tolist(), strict=True)
-    return [replace(each, label=label) for each, label in rows]
+    read = objects_of(spots if dead is None else replace(spots, dead=dead), dead is not None)
+    pairs = zip(detected.as_objects(""), read, strict=True)
+    return [replace(boxed, label=each.label, score=each.score) for boxed, each in pairs]
 
 
 def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: bool) -> Array | None:
