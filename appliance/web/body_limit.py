@@ -35,8 +35,9 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] == "/api/uploads":
-            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
         most = MOST_STRANGERS_BYTES if scope["path"] in OPEN_PATHS else MOST_BODY_BYTES
         scope[_SCOPE_KEY] = _Limit(most, f"the request is larger than {most / 1e3:,g} kB")
         size, is_whole = 0, False
@@ -56,7 +57,7 @@ class BodyLimit:
             limit.check(size)
             return message
 
-        return await self._app(scope, receive_within_limit, send)
+        await self._app(scope, receive_within_limit, send)
 
 
 def announced_bytes(scope: Scope) -> int:

@@ -19,7 +19,7 @@ MARK_TEXT = "While this file is here, Scopeside asks for a login, even if accoun
 
 class AccountsFile:
     def __init__(self, folder: DataFolder) -> None:
-        self._root = folder.root
+        self._folder, self._root = folder, folder.root
         self.path = folder.root / "accounts.json"
         self._mark = folder.root / "logins-required"
 
@@ -41,7 +41,7 @@ class AccountsFile:
     @contextmanager
     def changing(self) -> Iterator[Accounts]:
         """One command at a time. The daemon sees the old accounts or the new, never half of them."""
-        self._root.mkdir(parents=True, exist_ok=True)
+        self._folder.create()
         folder = os.open(self._root, os.O_RDONLY)
         try:
             fcntl.flock(folder, fcntl.LOCK_EX)
@@ -57,7 +57,9 @@ class AccountsFile:
         self._mark.unlink(missing_ok=True)
 
     def _write(self, path: Path, text: str) -> None:
-        with NamedTemporaryFile(dir=self._root, prefix=".accounts-", delete=False) as file:  # for its owner alone
+        with NamedTemporaryFile(
+            dir=self._root, prefix="accounts.unfinished-", delete=False
+        ) as file:  # for its owner alone
             try:
                 if os.geteuid() == 0:  # under sudo, the service's user must still be able to read it
                     os.fchown(file.fileno(), self._root.stat().st_uid, self._root.stat().st_gid)

@@ -127,12 +127,13 @@ def picture(
     if white - black < 1e-12:
         raise UsageError("white must be above black")
     with station.reading() as db:
-        image_file, page = fields.place_of(db, result_id).image_file, fields.listing(db, result_id)["page"]
+        image_file, listed = fields.place_of(db, result_id).image_file, fields.listing(db, result_id)
     if image_file is None:
         raise NotFoundError(f"result {result_id} has no picture")
     try:
         with _decoding:
-            jpeg = picture_between(station.folder.images / image_file, page, black, white, side)
+            path = station.folder.images / image_file
+            jpeg = picture_between(path, listed["page"], black, white, side, pages=listed["pages"])
     except RefusalError as refusal:
         raise NotFoundError(f"result {result_id} has no picture: {refusal}") from None
     return Response(jpeg, media_type="image/jpeg")
