@@ -35,12 +35,12 @@ class Lesson:
 
     name: str
     classifier: Classifier
-    learn: Learn | None = None
+    learn: Learn = "all"
     hold_back: bool = False
 
 
 class ModelDesk:
-    def __init__(self, bench: Bench, writer: Writer, *_: object) -> None:
+    def __init__(self, bench: Bench, writer: Writer) -> None:
         self._bench, self._writer = bench, writer
         self.errands = Errands()
         self.reanalysis = Reanalysis(bench, writer)
@@ -106,7 +106,7 @@ class ModelDesk:
         declared, name = self._bench.assay_named(assay), lesson.name
         editions_of(declared).check_free(name)
         options = {"name": name, "classifier": lesson.classifier, "learn": lesson.learn, "by": made_by}
-        arguments = [f"--{key}={value}" for key, value in options.items() if value]
+        arguments = [f"--{key}={value}" for key, value in options.items()]
         arguments += [f"--data={self._writer.folder.root}", *(["--hold-back"] if lesson.hold_back else [])]
 
         def work(errand: Errand) -> None:

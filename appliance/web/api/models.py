@@ -59,7 +59,7 @@ class WholeRehearsal(Rehearsal):
 class Teaching(Act):
     name: Name
     hold_back: bool = Field(True, description="Leave about a quarter of the fields out, and rehearse on those.")
-    learn: Learn | None = Field(None, description="By default, what the corrections call for.")
+    learn: Learn = Field("all", description="`all` is whatever the fields can teach.")
     classifier: Classifier = "softmax"
 
 

@@ -8,7 +8,7 @@ import { checkInput, selectInput, textInput } from "../shared/inputs.js";
 import { by } from "../shared/person.js";
 import { redraw } from "../shared/shell.js";
 
-const LESSONS = { "": "What the corrections call for", finding: "Finding objects", classes: "Classes", all: "Both" };
+const LESSONS = { all: "Whatever the fields can teach", finding: "Only finding objects", classes: "Only classes" };
 const ENOUGH_FIELDS = 4;
 
 function openLesson({ assay, methods }) {
@@ -16,7 +16,7 @@ function openLesson({ assay, methods }) {
   while (methods.some((each) => each.name === `lab-${number}`)) number++;
   const inputs = {
     name: textInput("Name of the method", `lab-${number}`, { required: true }),
-    learn: selectInput("What to learn", Object.entries(LESSONS), ""),
+    learn: selectInput("What to learn", Object.entries(LESSONS), "all"),
     hold_back: checkInput("Hold a quarter of the fields back, and rehearse on them", true),
   };
   const submit = (values) => post(`assays/${assay}/teach`, { ...values, by: by() }).then(redraw);
