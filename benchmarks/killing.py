@@ -25,7 +25,7 @@ from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading_as_stored
 from appliance.store.verifying import verify_folder
 
-LONGEST_LOAD_S = 1.0
+LONGEST_LOAD_S = 0.7
 SHARE_KILLED_WHILE_STARTING = 0.15
 PATIENCE_S = 120
 SETTINGS = ("--set", "chamber=improved-neubauer", "--set", "dilution=2", "--um-per-px", "1")
@@ -57,7 +57,7 @@ def kill_repeatedly(scratch: Path, kills: int, seed: int = 0) -> Outcome:
             with trial.daemon():
                 time.sleep(trial.chance.uniform(0.5, 1.1) * trial.start_s)
         else:
-            trial.kill_under_load(once_all_is_tried=not number)
+            trial.kill_under_load()
         with reading_as_stored(trial.folder) as db:
             trial.outcome.faults += soundness.faults_of(db)
     trial.compare()
@@ -94,8 +94,9 @@ class _Trial:
             self.start_s = time.monotonic() - started
             yield api
 
-    def kill_under_load(self, *, once_all_is_tried: bool) -> None:
-        killed = Event()
+    def kill_under_load(self) -> None:
+        """At a random moment after the first signature, so that a slow machine is killed in mid-work too."""
+        killed, signed = Event(), len(self.promises.signed)
 
         def repeat(step: Callable[[httpx.Client], None]) -> None:
             with suppress(httpx.TransportError):
@@ -105,8 +106,7 @@ class _Trial:
         with self.daemon() as process, self.client(process) as api, ThreadPoolExecutor() as threads:
             loads = [threads.submit(repeat, each) for each in (self._save, self._look, self._review, self._review)]
             try:
-                if once_all_is_tried:
-                    _wait_for(lambda: self.promises.signed or any(each.done() for each in loads))
+                _wait_for(lambda: len(self.promises.signed) > signed or any(each.done() for each in loads))
                 time.sleep(self.chance.uniform(0, LONGEST_LOAD_S))
             finally:
                 process.kill()
@@ -152,7 +152,7 @@ class _Trial:
         name, content, sha256 = self._picture("watched")
         (self.inbox / name).write_bytes(content)
         self.promises.watched[name] = sha256
-        time.sleep(0.2)
+        time.sleep(0.3)
 
     def _look(self, api: httpx.Client) -> None:
         listed = _answer(api.get("/results", params={"limit": 20}))["results"]

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import data_folder
-from appliance.cli.upkeep import FolderOption, counted, fail_on, say, with_bar
+from appliance.cli.upkeep import ConfigOption, FolderOption, counted, fail_on, folder_named, say, with_bar
 from appliance.errors import UsageError
 
 
@@ -15,6 +14,7 @@ def backup(
         Path | None, typer.Argument(metavar="DESTINATION", help="A folder for backups, best on another disk.")
     ] = None,
     data: FolderOption = None,
+    config: ConfigOption = None,
     keep: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Afterwards remove all but the newest N backups there.")
     ] = None,
@@ -27,7 +27,7 @@ def backup(
         )
     from appliance.store.backups.making import make_backup
 
-    folder = data_folder(data)
+    folder = folder_named(data, config)
     made = make_backup(folder, destination, keep, with_bar)
     results, images = counted(made.backup.manifest().results, "result"), made.images - len(made.lacking)
     say(f"Backed up {results} and {counted(images, 'image')} ({made.copied:,} new) to {made.backup.path}.")

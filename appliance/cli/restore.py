@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import data_folder
-from appliance.cli.upkeep import FolderOption, counted, fail_on, say, with_bar
+from appliance.cli.upkeep import ConfigOption, FolderOption, counted, fail_on, folder_named, say, with_bar
 
 
 def restore(
@@ -14,6 +13,7 @@ def restore(
         Path, typer.Argument(metavar="BACKUP", help="A folder of backups, for its newest; or one backup in it.")
     ],
     data: FolderOption = None,
+    config: ConfigOption = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Set aside the database that the data folder has, and keep its images.")
     ] = False,
@@ -22,7 +22,7 @@ def restore(
     from appliance.store.backups import restoring
     from appliance.store.backups.layout import Backup
 
-    backup, folder = Backup.at(source), data_folder(data)
+    backup, folder = Backup.at(source), folder_named(data, config)
     restored = restoring.restore(backup, folder, replace=replace, progress=with_bar)
     results, images = counted(backup.manifest().results, "result"), restored.images - len(restored.lacking)
     say(f"Restored {results} and {counted(images, 'image')} from {backup.path} to {folder.root}.")

@@ -3,16 +3,29 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from appliance.cli.options import data_folder
 from appliance.cli.terminal import progress_bar
 from appliance.errors import ScopesideError
+
+if TYPE_CHECKING:
+    from appliance.store.data_folder import DataFolder
 
 FolderOption = Annotated[
     Path | None, typer.Option("--data", metavar="DIR", help="The data folder; by default ~/.local/share/scopeside.")
 ]
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="Take the data folder from these settings.")
+]
+
+
+def folder_named(data: Path | None, config: Path | None) -> "DataFolder":
+    from appliance.config.file import read_config
+
+    return data_folder(data or (read_config(config).data if config else None))
 
 
 def with_bar(image_files: list[str]) -> Iterator[str]:

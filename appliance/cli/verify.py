@@ -5,28 +5,34 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import data_folder
-from appliance.cli.upkeep import FolderOption, counted, fail_on, say, with_bar
+from appliance.cli.upkeep import ConfigOption, FolderOption, counted, fail_on, folder_named, say, with_bar
 from appliance.errors import UsageError
 
 
 def verify(
     source: Annotated[
-        Path | None, typer.Argument(metavar="BACKUP", help="Check this backup instead of a data folder.")
+        Path | None, typer.Argument(metavar="FOLDER", help="A backup or a data folder, in place of --data.")
     ] = None,
     data: FolderOption = None,
+    config: ConfigOption = None,
 ) -> None:
     """Check the stored images against their hashes, and the database."""
     from appliance.store.backups.layout import Backup
     from appliance.store.backups.restoring import verify_backup
+    from appliance.store.data_folder import BACKUP_MARK, DataFolder
     from appliance.store.verifying import verify_folder
 
-    if source and data:
-        raise UsageError("give a BACKUP or --data, not both")
+    if source and (data or config):
+        raise UsageError("name one folder to check, not two")
+    if source and DataFolder(source).database.exists() and not (source / BACKUP_MARK).exists():
+        source, data = None, source
     if source:
         verdict, cure = verify_backup(Backup.at(source), with_bar), "remove those files, and back up again"
     else:
-        verdict, cure = verify_folder(data_folder(data), with_bar), "copy them from the images folder of a backup"
+        verdict, cure = (
+            verify_folder(folder_named(data, config), with_bar),
+            "copy them from the images folder of a backup",
+        )
     sound = verdict.images - len(verdict.faults)
     say(f"The database is sound. Images that match their hashes: {sound:,} of {verdict.images:,}.")
     if verdict.unclaimed:

@@ -8,8 +8,9 @@ from typing import Self
 
 BACKUP_MARK = "scopeside-backup.json"  # in a folder of backups, and in each of them
 _DATABASE = "scopeside.db"
-_OWN_FOLDERS = ("images", "taught", "set-aside")
-_OWN_FILES = (_DATABASE, "daemon.lock", "accounts", "restore-unfinished")  # with their side files, so by prefix
+_OWN_FOLDERS = ("images", "taught", "attempts", "set-aside")
+# With their side files, so by prefix.
+_OWN_FILES = (_DATABASE, "daemon.lock", "accounts.", "logins-required", "restore-unfinished", "unfinished")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class DataFolder:
     @property
     def taught(self) -> Path:
         return self.root / "taught"
+
+    @property
+    def attempts(self) -> Path:
+        """Notes of the files that are being analysed just now."""
+        return self.root / "attempts"
 
     @property
     def lock(self) -> Path:

@@ -42,14 +42,14 @@ def reading(folder: DataFolder) -> Iterator[Database]:
 @contextmanager
 def reading_as_stored(folder: DataFolder) -> Iterator[Database]:
     """As `reading`, in the format of whichever release wrote it."""
-    if not soundness.has_database(folder):
-        raise UnusableDataError(f"{folder.root} holds no results; name the data folder with --data")
     with soundness.explaining_damage(folder), ExitStack() as stack:
         try:
+            if not soundness.has_database(folder):
+                raise UnusableDataError(f"{folder.root} holds no results; name the data folder with --data")
             db = stack.enter_context(read_only(folder.database))
             db.execute("begin")
             db.execute("select count(*) from sqlite_schema").fetchall()
-        except sqlite3.OperationalError as error:
+        except (PermissionError, sqlite3.OperationalError) as error:
             raise _unusable(folder, error) from None
         yield db
 
@@ -166,7 +166,7 @@ def _unusable(folder: DataFolder, error: Exception) -> UnusableDataError:
     cause = getattr(error, "strerror", None) or error
     return UnusableDataError(
         f"{folder.root} cannot be used as the data folder: {cause}. Nothing was deleted. "
-        "See that its disk has room and that this user may write there"
+        "See that its disk has room, and that this user owns the folder"
     )
 
 

@@ -17,6 +17,7 @@ _FIELDS_AT_ONCE = 100
 _FIELD_IS_KEPT = f"""(results.id > ?1 or edited
     or exists (select 1 from field_events where result_id = results.id
         and (action in ('edited', 'moved') or made_by != '{fields.PROGRAM}'))
+    or exists (select 1 from outputs where result_id = results.id)
     or exists (select 1 from slide_jobs where replaces = results.id))"""
 # Any event but its creation is a person's work, a signature that was taken back too. A well serves its whole slide.
 _OLD_SAMPLES = f"""select id from samples where id <= ?2 and signed_at is null and ifnull(collects_until, '') < ?3

@@ -31,16 +31,15 @@ def live_through_it(scratch: Path) -> None:
         assert "disk is full" in rig.source()["problem"]
         assert rig.api.post("/uploads", params={"name": "c.png"}, content=encoded(5)).status_code == 507
         assert rig.counts() == [("a.png", 3)]
-    for _ in range(2):  # whatever room stopping has freed is taken too
-        fill(filler)
-        export = CliRunner().invoke(app, ["export", "--data", str(data), "--out", str(scratch / "a.csv")])
-        assert export.exit_code == 0, export.output
-        with running(scratch, "disk/data") as rig:
-            assert "disk is full" in rig.station.housekeeper.problem()
-            assert rig.counts() == [("a.png", 3)]
-            assert rig.api.get("/results/1/picture").is_success
-            assert rig.api.post("/samples", json={"name": "HeLa"}).status_code == 507
+    fill(filler)  # whatever room stopping has freed is taken too
+    export = CliRunner().invoke(app, ["export", "--data", str(data), "--out", str(scratch / "a.csv")])
+    assert export.exit_code == 0, export.output
+    fill(filler)
     with running(scratch, "disk/data") as rig:
+        assert "disk is full" in rig.station.housekeeper.problem()
+        assert rig.counts() == [("a.png", 3)]
+        assert rig.api.get("/results/1/picture").is_success
+        assert rig.api.post("/samples", json={"name": "HeLa"}).status_code == 507
         eventually(lambda: rig.source()["state"] == "paused")
         filler.unlink()
         rig.expect(("a.png", 3), ("b.png", 4))

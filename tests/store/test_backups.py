@@ -16,6 +16,8 @@ from appliance.store.backups.restoring import restore, verify_backup
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import open_writer
 from appliance.store.verifying import Verdict, verify_folder
+from appliance.web.access.accounts import Person
+from appliance.web.access.accounts_file import AccountsFile
 from tests import scans
 from tests.daemon.rig import encoded, running
 
@@ -80,6 +82,16 @@ def test_a_daemon_on_the_restored_folder_answers_as_the_one_that_was_backed_up(t
         assert rig.api.get("/results/2/picture").content == picture
         rig.add("new.png", encoded(6))
         rig.expect(("watched.png", 2), ("3.png", 2), ("4.png", 4), ("new.png", 6))
+
+
+def test_a_restored_folder_still_asks_for_its_logins(folder, backups, tmp_path):
+    with AccountsFile(folder).changing() as accounts:
+        accounts.people.append(Person(name="Ada", password_hash="$argon2id$hash"))
+    restore(make_backup(folder, backups).backup, restored := DataFolder(tmp_path / "restored"))
+    assert AccountsFile(restored).read() == accounts
+    assert AccountsFile(restored).path.stat().st_mode & 0o077 == 0
+    AccountsFile(restored).path.unlink()
+    assert AccountsFile(restored).is_in_use()
 
 
 def test_it_is_whole_though_results_come_and_go_while_it_is_made(rig, backups):
@@ -151,7 +163,9 @@ def test_a_damaged_folder_is_mended_in_place_and_nothing_of_it_is_deleted(folder
 
 def test_damaged_and_missing_images_are_named_and_never_spoil_a_backup(folder, backups, tmp_path, scopeside):
     make_backup(folder, backups)
-    assert scopeside("verify", "--data", folder.root).exit_code == 0
+    (tmp_path / "settings.toml").write_text('data = "data"')
+    for naming in ([folder.root], ["--config", tmp_path / "settings.toml"]):
+        assert "match their hashes: 2 of 2" in scopeside("verify", *naming).output
     damaged, missing = folder.images.rglob("*.png")
     flip_a_bit(damaged)
     missing.unlink()

@@ -96,7 +96,7 @@ def test_damage_in_a_large_database_is_found_after_the_start_and_ends_all_writin
 
 
 def test_nothing_is_acknowledged_once_the_database_was_replaced_under_the_daemon(rig, used):
-    os.replace(shutil.copy(used.database, rig.inbox.parent), rig.station.folder.database)
+    shutil.copy(used.database, rig.inbox.parent / "copy").replace(rig.station.folder.database)
     assert rig.api.post("/samples", json={"name": "HeLa"}).status_code == 507
     assert "removed or replaced" in rig.station.housekeeper.problem()
 
@@ -135,6 +135,7 @@ def test_other_users_cannot_read_it_and_a_folder_of_other_things_stays_open(tmp_
 
 def test_the_folder_owns_all_that_scopeside_keeps_in_it(tmp_path):
     folder = DataFolder(tmp_path)
-    own = ["scopeside.db-wal", "scopeside.db.before-upgrade", "images/a", "taught/a/b", "accounts.json", "daemon.lock"]
+    own = ["scopeside.db-wal", "scopeside.db.before-upgrade", "images/a", "taught/a/b", "daemon.lock"]
+    own += ["accounts.json", "logins-required"]
     assert all(folder.owns(tmp_path / each) for each in own)
     assert not any(folder.owns(each) for each in (tmp_path, tmp_path / "counts.csv", tmp_path.parent / "images"))

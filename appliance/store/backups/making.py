@@ -111,9 +111,10 @@ def _keep_image(folder: DataFolder, made: Made, image_file: str) -> Fault | None
 
 def _copy_the_rest(folder: DataFolder, backup: Backup) -> None:
     """After the database, so that every model that it names is there."""
-    passed_over = {folder.images, folder.lock, folder.set_aside, folder.before_upgrade, *folder.database_files}
+    passed_over = {folder.images, folder.attempts, folder.lock, folder.set_aside, folder.root / "lost+found"}
+    passed_over |= {folder.before_upgrade, *folder.database_files}
     files = {backup.database.name: sha256_of_file(backup.database)}
-    for top in set(folder.root.iterdir()) - passed_over - {folder.root / "lost+found"}:
+    for top in set(folder.root.iterdir()) - passed_over:
         for path in top.rglob("*") if top.is_dir() else [top]:
             name = path.relative_to(folder.root)
             if path.is_file() and not path.name.endswith(UNFINISHED):
