@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.assays.findings import Findings, FoundObject, Summary, Value
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.network import Network
+
+if TYPE_CHECKING:
+    from appliance.assays.declaration import Label
 
 # Measures. A machine stages an object only where `STAGEABLE` is true, and `NOT_STAGED_FOR` says why it did not.
 STAGE, SUGGESTED_STAGE, STAGEABLE, NOT_STAGED_FOR = "stage", "suggested_stage", "stageable", "not_staged_for"
@@ -36,25 +39,32 @@ def give_labels(analysis: Analysis, given: Given) -> Findings:
     return replace(analysis.findings, objects=objects)
 
 
+def _is_one_cell(summary: Summary, settings: Any) -> bool:
+    return bool(getattr(settings, "crop", False)) and summary.get("count") == 1
+
+
 @dataclass(frozen=True)
 class Classing:
     """How a taught classifier meets the assay. The defaults do for one whose report goes by the labels alone.
 
-    `is_classed` is false of an object whose class the assay withholds. `give` puts the taught labels into the findings.
-    `features` adds a row for each object to the colour, texture and shape that every assay has; it uses the default
-    method's networks that `models` names. A `kept` label stays unless the examples say otherwise. `withheld` labels are
-    no classes to learn. A lab's class counts as `usually` (by default the first label) until someone says otherwise,
-    or as `foreign` where its name says that it is no cell. `of_label` are the summary's keys that follow its `label`.
+    `is_classed` is false of an object that can have no class, and `seen_as` is the shipped network's class for the
+    others. `features` adds to the colour, texture and shape that every assay has. `give` puts the taught labels into
+    the findings. A `kept` label stays unless the examples say otherwise, and a `withheld` one is no class to learn.
+
+    A lab's class counts as `usually` (by default the first label) unless someone says otherwise, or as `foreign`,
+    which is never counted, where its name says that it is no cell. Where a summary `is_named` under the settings, the
+    class of most objects becomes its `label`. `of_label` are the summary's keys that follow from the label.
     """
 
     is_classed: Callable[[FoundObject], bool] = lambda found: True
+    seen_as: Callable[[FoundObject], str] = lambda found: found.label
     give: Callable[[Analysis, Given], Findings] = give_labels
     features: Callable[[Analysis, Sequence[FoundObject]], Array] | None = None
-    models: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()
     usually: str | None = None
     foreign: str | None = None
+    is_named: Callable[[Summary, Any], bool] = _is_one_cell
     of_label: tuple[str, ...] = ()
 
 
@@ -104,12 +114,16 @@ class Staging:
 
 @dataclass(frozen=True)
 class Taught:
-    """`apply` is the last step of a taught method, and needs no pixels. With `finds`, it has a finder of its own."""
+    """`apply` is the last step of a taught method, and needs no pixels. With `finds`, it has a finder of its own.
+
+    `classes` are the lab's own among those that it gives.
+    """
 
     key: str
     sha256: str
     apply: Callable[[Findings], Findings]
     finds: bool = False
+    classes: Sequence["Label"] = ()
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,9 @@ def data_folder(data: Path | None) -> "DataFolder":
 
 def assay_with_taught(name: str, data: Path | None) -> "Assay[Any]":
     from appliance.assays.registry import load_assay
-    from appliance.teach.shelf import with_taught
+    from appliance.teach.rehearsal.editions import with_editions
 
-    return with_taught(load_assay(name), data_folder(data))
+    return with_editions(load_assay(name), data_folder(data), pinned=False)
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:

@@ -8,9 +8,10 @@ from appliance.daemon.placing import Destination, with_room
 from appliance.daemon.reporting import change_field_settings, complete_field, complete_sample, pool_again, report_field
 from appliance.errors import ConflictError, UsageError
 from appliance.pipeline.result import Json
-from appliance.pipeline.review import Edit, check_edit, replay
+from appliance.pipeline.review import Edit, as_logged, check_edit, replay
 from appliance.store import erasing, fields, samples
 from appliance.store.database import Writer
+from appliance.store.own_classes import with_kept_classes
 from appliance.store.sql import update
 
 FIELDS_PER_TRANSACTION = 100
@@ -29,9 +30,11 @@ class FieldDesk:
             machine, log = fields.load_result(db, result_id, objects=False), fields.edits_of(db, result_id)
             if machine.findings is None:
                 raise UsageError("this file was not analysed, so there is nothing to edit")
-            check_edit(edit, *replay(machine.findings, log), self._bench.assay_named(machine.assay))
+            assay = with_kept_classes(self._bench.assay_named(machine.assay), self._writer.folder)
+            check_edit(edit, *replay(machine.findings, log), assay)
+            edit = as_logged(edit, assay)
             report_field(db, self._bench, result_id, machine, [*log, edit], machine.settings)
-            fields.log_event(db, result_id, made_by, "edited", edit.model_dump(mode="json"))
+            fields.log_event(db, result_id, made_by, "edited", edit.model_dump(mode="json", exclude_defaults=True))
             pool_again(db, self._bench, place.sample_id)
 
     def change_settings(self, result_id: int, revision: int, values: Json, made_by: str) -> None:

@@ -46,6 +46,5 @@ def class_scores(
 
 
 def _right_answers(name: str, classes: set[str]) -> set[str] | None:
-    if name in classes:
-        return {name}
-    return next((classes - {each} for each in classes for prefix in _ANY_BUT if name == prefix + each), None)
+    others = (classes - {each} for each in classes for prefix in _ANY_BUT if name == prefix + each)
+    return next(others, {name} if name in classes else None)

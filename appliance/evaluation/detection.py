@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from appliance.assays.findings import FoundObject
+from appliance.assays.own_classes import counts_as
 from appliance.imaging.frame import Array
 from appliance.vision.clumps import clump_sizes
 
@@ -26,7 +27,7 @@ class Tally:
 
 def tally(objects: Sequence[FoundObject], boxes: Array, labels: Sequence[str]) -> Tally:
     """Match one image's finds one to one with the boxes that hold their centres."""
-    cells = [each for each in objects if each.label != "debris"]
+    cells = [each for each in objects if counts_as(each) != "debris"]
     boxes = boxes[[label != "debris" for label in labels]]
     centres = np.array([cell.centre for cell in cells]).reshape(-1, 2)
     offsets = centres[:, None] - boxes[None, :, :2]
@@ -34,7 +35,7 @@ def tally(objects: Sequence[FoundObject], boxes: Array, labels: Sequence[str]) -
     matched = maximum_bipartite_matching(csr_array(inside), perm_type="column") >= 0
     diameters = np.array([(cell.width + cell.height) / 2 for cell in cells])
     scored = matched | (clump_sizes(centres, diameters) < UNBOXED_CLUMP)
-    dead = np.array([cell.label == "dead" for cell in cells], bool)
+    dead = np.array([counts_as(cell) == "dead" for cell in cells], bool)
     return Tally(int(matched.sum()), int(scored.sum()), len(boxes), int((dead & scored).sum()), labels.count("dead"))
 
 

@@ -54,7 +54,7 @@ def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> 
         frame = stored_picture(field.image, field.listing)
     except RefusalError as refusal:
         raise NotFoundError(f"{missing}: {refusal}") from None
-    assay, simulated = load_assay(result.assay), field.listing["simulated"]
+    assay, simulated = field.assay, field.listing["simulated"]
     return overlay_jpeg(frame, field.outlined(), result.guides, assay, longest_side_px, simulated=simulated)
 
 
@@ -91,13 +91,13 @@ def _ome_mask(field: ReviewedField) -> bytes:
 
 def _geojson(field: ReviewedField) -> bytes:
     result = field.result
-    return geojson(field.outlined(), result.guides, load_assay(result.assay), simulated=field.listing["simulated"])
+    return geojson(field.outlined(), result.guides, field.assay, simulated=field.listing["simulated"])
 
 
 def _rois(field: ReviewedField) -> bytes:
     result = field.result
     position = result.page if result.pages > 1 else 0
-    return roi_zip(field.outlined(), load_assay(result.assay), position=position, simulated=field.listing["simulated"])
+    return roi_zip(field.outlined(), field.assay, position=position, simulated=field.listing["simulated"])
 
 
 FIELD_FORMATS: dict[Format, FieldFormat] = {

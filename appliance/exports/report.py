@@ -15,7 +15,6 @@ from appliance import __version__
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import FoundObject, Summary
 from appliance.assays.presentation import Gallery, PooledField
-from appliance.assays.registry import load_assay
 from appliance.errors import NotFoundError, UsageError
 from appliance.exports import wording
 from appliance.exports.close_up import close_up
@@ -33,6 +32,7 @@ from appliance.pipeline.pooling import Pool, pool_fields
 from appliance.pipeline.result import Json
 from appliance.pipeline.review import Correction, replay
 from appliance.store import fields, samples
+from appliance.store.own_classes import with_kept_classes
 from appliance.store.pooled import fields_with_objects
 from appliance.store.reviewed import field_sizes, reviewed_field
 from appliance.store.sample_well import sample_well
@@ -83,7 +83,7 @@ def report_html(selection: Selection) -> str:
     else:
         members, events = [samples.member(db, *selection.field_ids)], []
         sample = _as_sample(fields.listing(db, *selection.field_ids))
-    assay = load_assay(sample.assay)
+    assay = with_kept_classes(sample.assay, selection.folder)
     every = [_field(selection, listing, assay) for listing in selection.listings()]
     pooled = [each.listing for each in every if not each.listing["not_pooled"]]
     machines = {each.listing["id"]: each.machine for each in every}

@@ -8,12 +8,12 @@ from typing import Any
 from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
-from appliance.assays.registry import load_assay
 from appliance.errors import UsageError
 from appliance.exports.request import ExportRequest
 from appliance.pipeline.result import Json
 from appliance.store import captures, fields, samples
 from appliance.store.data_folder import DataFolder
+from appliance.store.own_classes import with_kept_classes
 from appliance.store.search import FieldSearch, SampleSearch, find_fields, find_samples
 from appliance.store.sql import LAST_ID, column
 
@@ -36,7 +36,8 @@ class Selection:
 
     def assays(self) -> list[Assay[Any]]:
         sql = f"select assay from samples where id {_AMONG} union select assay from results where id {_AMONG}"
-        return [load_assay(name) for name in column(self.db, sql, *map(json.dumps, (self.sample_ids, self.field_ids)))]
+        names = column(self.db, sql, *map(json.dumps, (self.sample_ids, self.field_ids)))
+        return [with_kept_classes(name, self.folder) for name in names]
 
     def listings(self) -> Iterator[Json]:
         """As in the API's lists, and with `not_pooled`: why the field is no part of its sample's result."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from appliance.assays.declaration import Assay, AssaySettings
 from appliance.assays.findings import Findings
+from appliance.assays.own_classes import report_of, with_classes
 from appliance.assays.registry import load_assay
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.files import printable
@@ -54,6 +55,7 @@ class Analyser:
         self._find = declared.find
         self._networks = {name: shipped_network(name) for name in declared.models}
         self._taught = declared.taught
+        self.assay = with_classes(self.assay, self._taught.classes if self._taught else ())
         self.model_sha256 = {Path(name).name: network.sha256 for name, network in self._networks.items()}
         self.model_sha256 |= {self._taught.key: self._taught.sha256} if self._taught else {}
 
@@ -100,7 +102,7 @@ class Analyser:
             else:
                 findings = self._find(frame, self.settings, list(self._networks.values()))
             findings = self.finish(findings)
-            report = self.assay.report(findings, self.settings, frame.pixel_size)
+            report = report_of(self.assay, findings, self.settings, frame.pixel_size)
         except Exception as error:
             return _unanalysed(result, error)
         seconds = round(time.perf_counter() - started, 6)
@@ -130,7 +132,7 @@ def report_again(result: Result, assay: Assay[Any], settings: AssaySettings) -> 
                 f"{result.image} was analysed with {key}={json.dumps(used)}, and its findings hold for no other value; "
                 f"add the picture to a sample that has {key}={json.dumps(wanted)}"
             )
-    report = assay.report(result.findings, settings, result.given_pixel_size)
+    report = report_of(assay, result.findings, settings, result.given_pixel_size)
     return replace(result, settings=settings.model_dump(mode="json"), report=report)
 
 

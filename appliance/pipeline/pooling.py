@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
+from appliance.assays.own_classes import pool_of
 from appliance.assays.presentation import TwoSlides
 from appliance.pipeline.causes import carried_up, lost_in_pooling, unlikeness, why_review
 from appliance.statistics import two_shares_p
@@ -105,7 +106,7 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
     used = [each for each in members if each.id not in not_pooled]
     if not used:
         return Pool(not_pooled=not_pooled, progress=_progress(used, {}, assay, settings))
-    summary = assay.pool([each.summary for each in used], settings)
+    summary = pool_of(assay, [each.summary for each in used], settings)
     missing = [key for key in assay.required_settings if getattr(settings, key) is None]
     warnings = [f"Some values wait for the {' and '.join(missing)}."] if missing else []
     sides = slides = unlike = None
@@ -229,7 +230,7 @@ def _slides_compared(
 def _by_side(used: Sequence[Member], assay: Assay[Any], settings: AssaySettings) -> list[Summary]:
     """Empty for a side with no field."""
     by_side = [[each.summary for each in used if each.side == side] for side in (1, 2)]
-    return [assay.pool(summaries, settings) if summaries else {} for summaries in by_side]
+    return [pool_of(assay, summaries, settings) if summaries else {} for summaries in by_side]
 
 
 def _withheld(keys: Sequence[str], summary: Summary) -> Summary:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import FOUND_AS, Findings, FoundObject, Region
+from appliance.assays.own_classes import OWN_CLASS, own_classes, with_own_class
 from appliance.assays.teaching import PERSON, STAGEABLE, STAGED_BY, TAUGHT, Verdict, with_verdict
 from appliance.errors import UsageError
 
@@ -20,13 +21,20 @@ class _Edit(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Add(_Edit):
+class _Labelling(_Edit):
+    label: str
+    counts_as: str | None = Field(default=None, description="Scopeside fills it in for a class of the lab's own.")
+
+    def give(self, found: FoundObject) -> FoundObject:
+        return with_own_class(_relabelled(found, self.counts_as or self.label), self.counts_as and self.label)
+
+
+class Add(_Labelling):
     """An object with its centre at `x`, `y`, and the field's median size."""
 
     kind: Literal["add"]
     x: float
     y: float
-    label: str
 
 
 class Remove(_Edit):
@@ -34,10 +42,9 @@ class Remove(_Edit):
     object_id: int
 
 
-class Relabel(_Edit):
+class Relabel(_Labelling):
     kind: Literal["relabel"]
     object_id: int
-    label: str
 
 
 class Stage(_Edit):
@@ -112,18 +119,20 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     width, height = _usual_size(machine)
     for place in in_force:
         match log[place]:
-            case Add(x=x, y=y, label=label):
+            case Add(x=x, y=y) as added:
                 new_id = last_id + place + 1
-                objects[new_id] = FoundObject(new_id, x - width / 2, y - height / 2, width, height, label, 1.0)
+                objects[new_id] = added.give(FoundObject(new_id, x - width / 2, y - height / 2, width, height, "", 1.0))
                 touched.add(new_id)
             case Remove(object_id=object_id):
                 del objects[object_id]
                 touched.add(object_id)
-            case Relabel(object_id=object_id, label=label):
-                objects[object_id] = _relabelled(objects[object_id], label)
+            case Relabel(object_id=object_id) as relabel:
+                objects[object_id] = relabel.give(objects[object_id])
                 touched.add(object_id)
             case Stage(object_id=object_id, label=label, stage=stage):
-                objects[object_id] = with_verdict(objects[object_id], Verdict(label, stage), PERSON)
+                objects[object_id] = with_own_class(
+                    with_verdict(objects[object_id], Verdict(label, stage), PERSON), None
+                )
                 touched.add(object_id)
             case StageRemaining(method=method, sha256=sha256, verdicts=verdicts):
                 applied[APPLIED + method] = sha256
@@ -140,6 +149,14 @@ def replay(machine: Findings, log: Sequence[Edit]) -> tuple[Findings, Review]:
     left_out, pooled_anyway = standing == "leave_out", standing == "pool_anyway"
     review = Review(corrections, region, left_out, bool(in_force), bool(undone), pooled_anyway, applied, checked)
     return findings, review
+
+
+def as_logged(edit: Edit, assay: Assay[Any]) -> Edit:
+    """With what a lab's class counts as, so that the log can be replayed without the list of classes."""
+    if not isinstance(edit, Add | Relabel):
+        return edit
+    own = own_classes(assay).get(edit.label)
+    return edit.model_copy(update={"counts_as": own and own.counts_as})
 
 
 def check_edit(edit: Edit, findings: Findings, review: Review, assay: Assay[Any]) -> None:
@@ -213,4 +230,8 @@ def _correction(was: FoundObject | None, now: FoundObject | None) -> Correction 
     either = now or was
     if either is None or was == now:
         return None
-    return Correction(either.id, *either.centre, was.label if was else None, now.label if now else None)
+    return Correction(either.id, *either.centre, was and _shown(was), now and _shown(now))
+
+
+def _shown(found: FoundObject) -> str:
+    return str(found.measures.get(OWN_CLASS) or found.label)

@@ -4,21 +4,24 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sqlite_utils import Database
 
-from appliance.assays.declaration import SizeGate
+from appliance.assays.declaration import Assay, SizeGate
 from appliance.assays.findings import OUTSIDE_GATE, Findings
+from appliance.assays.own_classes import with_classes_of
 from appliance.pipeline.result import Json, Result
 from appliance.store import fields, samples
 from appliance.store.data_folder import DataFolder
+from appliance.store.own_classes import with_kept_classes
 
 
 @dataclass(frozen=True)
 class ReviewedField:
     """`listing` is as in the API's lists. `result.objects` are the reviewed ones, `result.findings` the machine's.
 
-    `outlined` reads the reviewed objects with their masks, while the database is open.
+    `outlined` reads the reviewed objects with their masks, while the database is open. `assay` has the lab's classes.
     """
 
     listing: Json
@@ -26,6 +29,7 @@ class ReviewedField:
     history: list[Json]
     image: Path | None
     outlined: Callable[[], Findings]
+    assay: Assay[Any]
 
 
 def reviewed_field(db: Database, folder: DataFolder, result_id: int) -> ReviewedField:
@@ -33,7 +37,9 @@ def reviewed_field(db: Database, folder: DataFolder, result_id: int) -> Reviewed
     listing = fields.listing(db, result_id)
     image = folder.images / image_file if image_file else None
     outlined = partial(fields.reviewed_findings, db, result_id)
-    return ReviewedField(listing, fields.load_result(db, result_id), fields.history(db, result_id), image, outlined)
+    result = fields.load_result(db, result_id)
+    assay = with_classes_of(with_kept_classes(result.assay, folder), result.objects)
+    return ReviewedField(listing, result, fields.history(db, result_id), image, outlined, assay)
 
 
 def reviewed_fields(db: Database, folder: DataFolder, sample_id: int) -> Iterator[ReviewedField]:

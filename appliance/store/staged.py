@@ -3,7 +3,7 @@
 from sqlite_utils import Database
 
 from appliance.store import samples
-from appliance.store.sql import Row, rows
+from appliance.store.sql import Row, rows, value
 
 # A condition on `results`. Only fields with edits have their bulky report read.
 IS_REVIEWED = """(results.id in (select result_id from field_events where action = 'edited')
@@ -18,6 +18,11 @@ _REVIEWED = f"""select results.id, sample_id, pixels_sha256, image_file, coalesc
 def checked_or_corrected(db: Database, assay: str) -> list[Row]:
     """Oldest first, and of copies of one picture only the newest. Whole slides and left-out fields are not here."""
     return sorted({row["pixels_sha256"]: row for row in rows(db, _REVIEWED, assay)}.values(), key=lambda row: row["id"])
+
+
+def picture_of(db: Database, result_id: int) -> str:
+    """The hash of its pixels. A whole slide has none."""
+    return value(db, "select pixels_sha256 from findings where result_id = ?", result_id) or ""
 
 
 def edited_fields(db: Database, assay: str) -> dict[int, int | None]:

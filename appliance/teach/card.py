@@ -28,6 +28,7 @@ class Check(BaseModel):
     confusion: list[list[int]] | None = Field(default=None, description="Rows are true classes. Null with too few.")
     accuracy: float | None = Field(default=None, description="The mean over classes.")
     lacking: list[str] = Field(description="What to add. Only with none does the module stage by itself.")
+    held_out: str = Field(default="specimen", description="What was held out together.")
     classifier: Classifier = "softmax"
     selected: list[str] = Field(default=[], description="The features that it chose, the most often chosen first.")
     furthest: float | None = Field(default=None, description="What lies further from the examples gets no stage.")
@@ -54,10 +55,6 @@ class Card(BaseModel):
     @property
     def classifies(self) -> bool:
         return any(not each.lacking for each in self.checks)
-
-    @property
-    def stages_by_itself(self) -> bool:
-        return self.classifies
 
     @property
     def is_usable(self) -> bool:

@@ -1,4 +1,4 @@
-"""Tries a module on specimens that it did not learn from, and says what it lacks to stage by itself."""
+"""Tries a classifier on specimens that it did not learn from, and says what it lacks."""
 
 import math
 
@@ -10,9 +10,9 @@ from appliance.assays.teaching import Module, Staging
 from appliance.imaging.frame import Array
 from appliance.teach.card import Check, Classifier, Tally
 from appliance.teach.examples import counted
-from appliance.teach.fitting import fit
+from appliance.teach.fitting import Learner
 
-LEAST_ACCURACY, FEWEST_EXAMPLES, FEWEST_SPECIMENS = 0.85, 30, 3
+LEAST_ACCURACY, FEWEST_EXAMPLES, FEWEST_SPECIMENS = 0.85, 30, 3  # to stage by itself
 _MOST_FOLDS = 6
 _BEYOND_THE_CHECK = 1.25  # how much further out than the held-out examples an object may lie
 
@@ -32,34 +32,43 @@ def check(
     ]
     lacking = [lack for each in tallies if (lack := _to_add(each, staging))]
     result = Check(title=module.title, within=module.within, classes=tallies, lacking=lacking, classifier=classifier)
+    result.held_out = staging.specimen
     if min(each.specimens for each in tallies) < 2:
         return result
     try:
-        given, distances = _held_out(module, classifier, features, classes, specimens)
+        try_out(result, Learner(classifier, module.selected), features, classes, specimens)
     except ValueError:
         result.lacking.append(f"Add {staging.thing}s: with a {staging.specimen} held out, too few are left to fit.")
         return result
-    confusion = confusion_matrix(classes, given)
-    result.confusion = confusion.tolist()
-    # Rounded down, so that a miss never reads as 85.0%.
-    result.accuracy = math.floor(round(1000 * (confusion.diagonal() / confusion.sum(axis=1)).mean(), 6)) / 1000
-    result.furthest = round(_BEYOND_THE_CHECK * float(np.quantile(distances, 0.99)), 3)
-    if result.accuracy < LEAST_ACCURACY:
-        result.lacking.append(_to_mend(confusion, result.accuracy, tallies, staging))
+    if (result.accuracy or 0) < LEAST_ACCURACY:
+        result.lacking.append(to_mend(result, LEAST_ACCURACY, staging.thing, staging.specimen, "stages"))
     return result
 
 
-def _held_out(
-    module: Module, classifier: Classifier, features: Array, classes: Array, specimens: Array
-) -> tuple[Array, Array]:
+def try_out(result: Check, learner: Learner, features: Array, classes: Array, specimens: Array) -> None:
+    """Fills in its confusion, accuracy and reach. Raises `ValueError` where too few are left to fit."""
     is_few = len(np.unique(specimens)) <= _MOST_FOLDS or np.bincount(classes).min() < _MOST_FOLDS
     folds = LeaveOneGroupOut() if is_few else StratifiedGroupKFold(_MOST_FOLDS)
     given, distances = np.empty_like(classes), np.empty(len(classes))
     for learnt, held in folds.split(features, classes, specimens):
         if len(held):
-            fitted = fit(features[learnt], classes[learnt], classifier, module.selected)
-            given[held], distances[held] = fitted.answer(features[held])
-    return given, distances
+            given[held], distances[held] = learner.fit(features[learnt], classes[learnt]).answer(features[held])
+    confusion = confusion_matrix(classes, given)
+    result.confusion = confusion.tolist()
+    # Rounded down, so that a miss never reads as 85.0%.
+    result.accuracy = math.floor(round(1000 * (confusion.diagonal() / confusion.sum(axis=1)).mean(), 6)) / 1000
+    result.furthest = round(_BEYOND_THE_CHECK * float(np.quantile(distances, 0.99)), 3)
+
+
+def to_mend(result: Check, needed: float, thing: str, specimen: str, labels: str) -> str:
+    confusion, tallies = np.array(result.confusion), result.classes
+    wrong = (confusion - np.diag(confusion.diagonal())) / confusion.sum(axis=1, keepdims=True)
+    true, given = divmod(int(wrong.argmax()), len(tallies))
+    return (
+        f"It reached {result.accuracy:.1%}, and needs {needed:.0%}. It took {confusion[true, given]} of "
+        f"{tallies[true].examples} {thing}s of {tallies[true].title} for {tallies[given].title}: check the "
+        f"{labels} of both, and add more of them from other {specimen}s."
+    )
 
 
 def _to_add(tally: Tally, staging: Staging) -> str | None:
@@ -70,13 +79,3 @@ def _to_add(tally: Tally, staging: Staging) -> str | None:
     where = f", from at least {counted(specimens, f'more {staging.specimen}')}" if specimens > 0 else ""
     has = f"{tally.examples} from {counted(tally.specimens, staging.specimen)}"
     return f"Add {what} of {tally.title}{where}. It has {has}."
-
-
-def _to_mend(confusion: Array, accuracy: float, tallies: list[Tally], staging: Staging) -> str:
-    wrong = (confusion - np.diag(confusion.diagonal())) / confusion.sum(axis=1, keepdims=True)
-    true, given = divmod(int(wrong.argmax()), len(tallies))
-    return (
-        f"It reached {accuracy:.1%}, and needs {LEAST_ACCURACY:.0%}. It took {confusion[true, given]} of "
-        f"{tallies[true].examples} {staging.thing}s of {tallies[true].title} for {tallies[given].title}: check the "
-        f"stages of both, and add more of them from other {staging.specimen}s."
-    )

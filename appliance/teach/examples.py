@@ -1,7 +1,7 @@
-"""Objects with a person's stage and the machine's features, wherever they come from."""
+"""Objects with a person's class or stage and the machine's features, wherever they come from."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,7 +30,7 @@ def made_by(networks: Mapping[str, str], model_sha256: Mapping[str, str]) -> boo
     return networks.items() <= model_sha256.items()
 
 
-def features_of(findings: Findings, found: FoundObject) -> list[float] | None:
+def kept_features(findings: Findings, found: FoundObject) -> list[float] | None:
     """None for an object that no machine may stage."""
     stored: dict[str, list[float]] = findings.context.get(FEATURES, {}).get("of", {})
     return stored.get(str(found.id)) if found.measures.get(STAGEABLE) else None
@@ -40,34 +40,35 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def numbered(keys: Iterable[Hashable]) -> Array:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(each, len(numbers)) for each in keys], np.int64)
+
+
 @dataclass(frozen=True)
 class Example:
+    """`label` is its class or stage, and `picture` the hash of its field's pixels, where it has one."""
+
     features: Array
-    stage: str
+    label: str
     specimen: Hashable
+    picture: str = ""
 
 
 @dataclass
 class Examples:
     """An object that comes twice counts once, or it would be held out and learnt from at the same time."""
 
-    staging: Staging
-    names: list[str] = field(default_factory=list)
+    thing: str
     remarks: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     _by_features: dict[bytes, list[Example]] = field(default_factory=dict)
 
-    def add(self, findings: Findings, found: FoundObject, stage: str, specimen: Hashable) -> None:
-        features = features_of(findings, found)
-        if features is None:
-            self.left_out[str(found.measures.get(NOT_STAGED_FOR) or "not measured")] += 1
-            return
-        self.names = self.names or findings.context[FEATURES]["names"]
-        if findings.context[FEATURES]["names"] != self.names:
-            self.left_out["measured by another version"] += 1
-            return
-        row = np.array(features, np.float32)
-        self._by_features.setdefault(row.tobytes(), []).append(Example(row, stage, specimen))
+    def put(self, example: Example) -> None:
+        self._by_features.setdefault(example.features.tobytes(), []).append(example)
+
+    def forget(self, pictures: Collection[str]) -> None:
+        self._by_features = {key: each for key, each in self._by_features.items() if each[0].picture not in pictures}
 
     def usable(self) -> list[Example]:
         return [copies[0] for copies in self._by_features.values() if _agree(copies)]
@@ -75,11 +76,32 @@ class Examples:
     def notes(self) -> list[str]:
         causes = self.left_out.copy()
         for copies in self._by_features.values():
-            cause, count = ("a copy of another", 1) if _agree(copies) else ("copies with different stages", 0)
+            cause, count = ("a copy of another", 1) if _agree(copies) else ("copies with different labels", 0)
             causes[cause] += len(copies) - count
-        told = (f"Left out {counted(count, self.staging.thing)}: {cause}." for cause, count in (+causes).most_common())
+        told = (f"Left out {counted(count, self.thing)}: {cause}." for cause, count in (+causes).most_common())
         return [*self.remarks, *told]
 
 
+class StageExamples(Examples):
+    """Their features are those that the findings keep. `groups` are a labelled folder's."""
+
+    def __init__(self, staging: Staging) -> None:
+        super().__init__(staging.thing)
+        self.staging = staging
+        self.names: list[str] = []
+        self.groups: set[str] = set()
+
+    def add(self, findings: Findings, found: FoundObject, stage: str, specimen: Hashable, picture: str = "") -> None:
+        features = kept_features(findings, found)
+        if features is None:
+            self.left_out[str(found.measures.get(NOT_STAGED_FOR) or "not measured")] += 1
+            return
+        self.names = self.names or findings.context[FEATURES]["names"]
+        if findings.context[FEATURES]["names"] != self.names:
+            self.left_out["measured by another version"] += 1
+            return
+        self.put(Example(np.array(features, np.float32), stage, specimen, picture))
+
+
 def _agree(copies: list[Example]) -> bool:
-    return len({each.stage for each in copies}) == 1
+    return len({each.label for each in copies}) == 1

@@ -1,6 +1,6 @@
 """One module's classifier, with the choice and the scaling of its features."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from appliance.assays.declaration import Label
 from appliance.imaging.frame import Array
-from appliance.teach.card import Classifier
+from appliance.teach.card import Check, Classifier
 from appliance.teach.mrmr import select
 
 MOST_DEVIATIONS = 6.0  # so that no one wild feature decides
@@ -35,18 +36,43 @@ class Fit:
         return self.estimator.predict(scaled * self.weights), np.sqrt((scaled**2).mean(axis=1))
 
 
-def fit(features: Array, classes: Array, classifier: Classifier, selected: int | None) -> Fit:
-    """Classes weigh the same, as they do in the check. Raises `ValueError` where the examples are too few."""
-    columns = np.flatnonzero(np.ptp(features, axis=0) > 0)
-    if selected:
-        columns = columns[select(features[:, columns], classes, selected)]
-    used = features[:, columns]
-    estimator = _estimator(classifier, len(np.unique(classes)))
-    unweighted = Fit(columns, used.mean(axis=0), used.std(axis=0), np.ones(len(columns)), estimator)
-    scaled = unweighted.scaled(features)
-    weights = _fisher_ratios(scaled, classes)
-    estimator.fit(scaled * weights, classes)
-    return replace(unweighted, weights=weights)
+@dataclass(frozen=True)
+class Learner:
+    """With `selected`, it keeps that many features. With `is_even`, classes weigh the same, as they do in the check.
+
+    With `is_weighted`, so does each feature by its Fisher ratio.
+    """
+
+    classifier: Classifier = "softmax"
+    selected: int | None = None
+    is_even: bool = True
+    is_weighted: bool = True
+
+    def fit(self, features: Array, classes: Array) -> Fit:
+        """Raises `ValueError` where the examples are too few."""
+        columns = np.flatnonzero(np.ptp(features, axis=0) > 0)
+        if self.selected:
+            columns = columns[select(features[:, columns], classes, self.selected)]
+        used = features[:, columns]
+        estimator = _estimator(self.classifier, len(np.unique(classes)), "balanced" if self.is_even else None)
+        unweighted = Fit(columns, used.mean(axis=0), used.std(axis=0), np.ones(len(columns)), estimator)
+        scaled = unweighted.scaled(features)
+        ratios = _fisher_ratios(scaled, classes)
+        weights = ratios if self.is_weighted else np.full(len(columns), 0.2)
+        estimator.fit(scaled * weights, classes)
+        return replace(unweighted, weights=weights)
+
+
+@dataclass
+class Learnt:
+    """Classifiers, and what a card says of them. `fits` go by their check's place."""
+
+    checks: list[Check] = field(default_factory=list)
+    fits: dict[int, Fit] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    own_classes: list[Label] = field(default_factory=list)
+    overrules: list[str] = field(default_factory=list)
 
 
 def _fisher_ratios(scaled: Array, classes: Array) -> Array:
@@ -57,16 +83,16 @@ def _fisher_ratios(scaled: Array, classes: Array) -> Array:
     return ratios
 
 
-def _estimator(classifier: Classifier, classes: int) -> Any:
+def _estimator(classifier: Classifier, classes: int, class_weight: str | None) -> Any:
     even = np.full(classes, 1 / classes)
     match classifier:
         case "softmax":
-            return LogisticRegression(class_weight="balanced", max_iter=2000)
+            return LogisticRegression(class_weight=class_weight, max_iter=2000)
         case "lda":
             return LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.1, priors=even)
         case "qda":
             return QuadraticDiscriminantAnalysis(reg_param=0.1, priors=even)
         case "svm":
-            return SVC(class_weight="balanced")
+            return SVC(class_weight=class_weight)
         case "forest":
-            return RandomForestClassifier(class_weight="balanced", random_state=0)
+            return RandomForestClassifier(class_weight=class_weight, random_state=0)

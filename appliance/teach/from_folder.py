@@ -40,7 +40,9 @@ def fields_of_folder(
     is_outlined = images[0].boxes is None and not crop and any(map(_is_outlined, images))
     conventions = settle(UNSTATED, assay, images, crop=False) if is_outlined else None
     return [
-        _field(assay, image, conventions if _is_outlined(image) else None, settings, um_per_px)
+        replace(
+            _field(assay, image, conventions if _is_outlined(image) else None, settings, um_per_px), is_cut_out=crop
+        )
         for image in images
         if image.boxes is not None or image.label or (conventions and _is_outlined(image))
     ]

@@ -17,7 +17,7 @@ from appliance.store import fields, staged
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
 from appliance.store.sql import Row
-from appliance.teach.examples import Examples, feature_networks, made_by, staging_of
+from appliance.teach.examples import StageExamples, feature_networks, made_by, staging_of
 from appliance.teach.labelled import LabelledField
 
 
@@ -60,16 +60,16 @@ def _id_mask(folder: DataFolder, result_id: int) -> Array | None:
         return fields.reviewed_findings(db, result_id).id_mask
 
 
-def confirmed_examples(db: Database, assay: Assay[Any]) -> Examples:
+def confirmed_examples(db: Database, assay: Assay[Any]) -> StageExamples:
     """A sample is one specimen. Fields in no sample may all be of one, and so count as one."""
     staging, networks = staging_of(assay), feature_networks(assay)
-    examples = Examples(staging)
+    examples = StageExamples(staging)
     for result_id, sample_id in staged.edited_fields(db, assay.name).items():
-        result = fields.load_result(db, result_id)
+        result, picture = fields.load_result(db, result_id), staged.picture_of(db, result_id)
         for found in result.objects:
             if result.findings and staging.staged_by(found) == PERSON and (stage := found.measures.get(STAGE)):
                 if made_by(networks, result.model_sha256):
-                    examples.add(result.findings, found, str(stage), sample_id)
+                    examples.add(result.findings, found, str(stage), sample_id, picture)
                 else:
                     examples.left_out["measured by other networks than those installed now"] += 1
     if any(each.specimen is None for each in examples.usable()):

@@ -18,15 +18,15 @@ _IR_VERSION = 8
 _INPUT = "features"
 
 
-def as_onnx(card: Card, fits: Mapping[int, Fit], finder: bytes | None = None) -> bytes:
+def as_onnx(card: Card, fits: Mapping[int, Fit], finder: bytes | None = None, *, with_chances: bool = False) -> bytes:
     """`fits` go by their check's place in the card. Each has two outputs, as `Fit.answer` has, in that order.
 
-    The finder is an ONNX model of its own, and travels in the metadata.
+    `with_chances` adds a third, its classes' chances. The finder is a model of its own, and travels in the metadata.
     """
     given = helper.make_tensor_value_info(_INPUT, TensorProto.FLOAT, [None, len(card.features)])
     graph = helper.make_graph([], "taught", [given], [] if fits else [given])
     for place, fitted in fits.items():
-        _add(graph, fitted, f"module{place}_")
+        _add(graph, fitted, f"module{place}_", with_chances=with_chances)
     opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
     carried = {FINDER: base64.b64encode(finder).decode()} if finder else {}
@@ -35,7 +35,7 @@ def as_onnx(card: Card, fits: Mapping[int, Fit], finder: bytes | None = None) ->
     return content
 
 
-def _add(graph: onnx.GraphProto, fitted: Fit, prefix: str) -> None:
+def _add(graph: onnx.GraphProto, fitted: Fit, prefix: str, *, with_chances: bool) -> None:
     def constant(name: str, value: object, kind: type = np.float32) -> str:
         graph.initializer.append(numpy_helper.from_array(np.asarray(value, kind), prefix + name))
         return prefix + name
@@ -59,3 +59,5 @@ def _add(graph: onnx.GraphProto, fitted: Fit, prefix: str) -> None:
     graph.initializer.extend(classifier.initializer)
     graph.output.append(helper.make_tensor_value_info(classifier.output[0].name, TensorProto.INT64, None))
     graph.output.append(helper.make_tensor_value_info(distance, TensorProto.FLOAT, None))
+    if with_chances:
+        graph.output.append(helper.make_tensor_value_info(classifier.output[1].name, TensorProto.FLOAT, None))

@@ -33,6 +33,7 @@ class LabelledField:
     id_mask: Callable[[], Array | None]
     result_id: int | None = None
     label: str = ""
+    is_cut_out: bool = False
 
 
 def pixels_sha256(frame: Frame) -> str:

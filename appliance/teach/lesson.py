@@ -1,46 +1,132 @@
-"""From examples to a taught model's file."""
+"""From what people have labelled to a taught model's file."""
 
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
-
-import numpy as np
+from functools import partial
+from typing import Any, Literal
 
 from appliance import __version__
 from appliance.assays.declaration import Assay
-from appliance.teach.card import Card, Check, Classifier
-from appliance.teach.checking import check
-from appliance.teach.examples import Examples, feature_networks
-from appliance.teach.fitting import Fit, fit
+from appliance.assays.own_classes import own_classes
+from appliance.errors import UsageError
+from appliance.teach.card import Card, Classifier
+from appliance.teach.class_examples import class_examples, classes_in, with_classes_met
+from appliance.teach.class_lesson import check_enough, learn_classes
+from appliance.teach.examples import StageExamples, feature_networks
+from appliance.teach.fitting import Learnt
 from appliance.teach.graph import as_onnx
+from appliance.teach.labelled import LabelledField
+from appliance.teach.model import load_finder
+from appliance.teach.stage_lesson import learn_stages
+
+Subject = Literal["all", "finding", "classes"]
+Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
+_NAMES_TOLD = 5
 
 
-def learn(assay: Assay[Any], examples: Examples, classifier: Classifier = "softmax", taught_by: str = "") -> bytes:
-    """A module that lacks something is left out of the file, so nothing can make it stage."""
-    staging, usable = examples.staging, examples.usable()
-    numbers = {specimen: number for number, specimen in enumerate(dict.fromkeys(each.specimen for each in usable))}
-    checks: list[Check] = []
-    fits: dict[int, Fit] = {}
-    for place, module in enumerate(staging.modules):
-        own = [(each, stage) for each in usable if (stage := staging.class_in(module, each.stage))]
-        features = np.array([each.features for each, _ in own])
-        classes = np.array([module.stages.index(stage) for _, stage in own], np.int64)
-        specimens = np.array([numbers[each.specimen] for each, _ in own], np.int64)
-        kind = classifier if module.selected else "softmax"
-        checked = check(staging, module, kind, features, classes, specimens)
-        before = (each for each in checks if each.lacking and any(one.stage == module.within for one in each.classes))
-        checked.lacking += [f'It follows "{each.title}", which must pass too.' for each in before]
-        checks.append(checked)
-        if not checked.lacking:
-            fits[place] = fit(features, classes, kind, module.selected)
-            checked.selected = [examples.names[each] for each in fits[place].columns] if module.selected else []
+@dataclass(frozen=True)
+class Lesson:
+    """The subject `all` is whatever the examples can teach. `counts_as` is for classes that are new to the assay."""
+
+    fields: Sequence[LabelledField] = ()
+    stages: StageExamples | None = None
+    subject: Subject = "all"
+    classifier: Classifier = "softmax"
+    counts_as: Mapping[str, str] = field(default_factory=dict)
+    taught_by: str = ""
+    notes: Sequence[str] = ()
+
+
+def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, done, total: None) -> bytes:
+    """Raises `UsageError`, which says what to add, where the subject cannot be learnt, or with `all` nothing can."""
+    fields, notes = _without_copies(lesson.fields)
+    assay = with_classes_met(assay, fields, lesson.counts_as)
+    finder, learnt, used, lacks = None, Learnt(), [], []
+    if lesson.subject != "classes" and not lesson.stages:
+        try:
+            finder, used = _learn_finding(assay, fields, progress)
+        except UsageError as error:
+            lacks.append(f"Finding was not learnt. {_sentence(error)}")
+    if lesson.stages:
+        learnt = learn_stages(lesson.stages, lesson.classifier)
+    elif lesson.subject != "finding" and not assay.staging:
+        try:
+            learnt, used = _learn_classes(assay, fields, finder, progress), fields
+        except UsageError as error:
+            lacks.append(f"Classes were not learnt. {error}")
+    if not (finder or learnt.checks):
+        raise UsageError(" ".join([*lacks, *notes]))
+    progress("Saving", 0, 1)
+    staged = {each.picture for each in lesson.stages.usable()} if lesson.stages else set()
+    groups = {each.group for each in used if each.result_id is None} | (
+        lesson.stages.groups if lesson.stages else set()
+    )
     card = Card(
         assay=assay.name,
         taught_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        taught_by=taught_by,
+        taught_by=lesson.taught_by,
         version=__version__,
-        networks=feature_networks(assay),
-        features=examples.names,
-        checks=checks,
-        notes=examples.notes(),
+        networks=feature_networks(assay) if learnt.checks else {},
+        features=learnt.features,
+        checks=learnt.checks,
+        notes=[*lesson.notes, *notes, *learnt.notes, *lacks],
+        finder="taught" if finder else None,
+        own_classes=learnt.own_classes,
+        overrules=learnt.overrules,
+        learnt_from=sorted(({each.pixels_sha256 for each in used} | staged) - {""}),
+        groups=sorted(groups - {""}),
     )
-    return as_onnx(card, fits)
+    return as_onnx(card, learnt.fits, finder, with_chances=not lesson.stages)
+
+
+def _learn_finding(
+    assay: Assay[Any], fields: Sequence[LabelledField], progress: Progress
+) -> tuple[bytes, list[LabelledField]]:
+    if not (assay.trunk and assay.adopt):
+        raise UsageError(f"{assay.name} has no network to teach")
+    if not (complete := [each for each in fields if each.is_complete]):
+        raise UsageError("add whole fields in which every object is marked")
+    from appliance.teach.finder.learning import learn_finder
+
+    own = {name: label.counts_as or name for name, label in own_classes(assay).items()}
+    plain = [
+        replace(each, objects=[replace(one, label=own.get(one.label, one.label)) for one in each.objects])
+        for each in complete
+    ]
+    progress("Learning to find", 0, 1)
+    return learn_finder(assay, plain, after_step=partial(progress, "Learning to find")), complete
+
+
+def _learn_classes(
+    assay: Assay[Any], fields: Sequence[LabelledField], finder: bytes | None, progress: Progress
+) -> Learnt:
+    named = classes_in(fields, assay.classing)
+    if len(named) < 2:
+        check_enough(named)
+    detect = load_finder("taught", finder) if finder else None
+    examples = class_examples(assay, fields, detect, lambda done: progress("Measuring examples", done, len(fields)))
+    progress("Learning classes", 0, 1)
+    return learn_classes(assay, examples, named, is_census=all(each.is_complete for each in fields))
+
+
+def _without_copies(fields: Sequence[LabelledField]) -> tuple[list[LabelledField], list[str]]:
+    """A picture that comes twice counts once, or not at all where its labels differ."""
+    copies = defaultdict(list)
+    for each in fields:
+        copies[each.pixels_sha256].append(each)
+    kept, told = [], []
+    for same in copies.values():
+        if len({(each.label, *sorted(one.label for one in each.objects)) for each in same}) == 1:
+            kept.append(same[0])
+        else:
+            told.append(" and ".join(each.name for each in same))
+    more = f"; and {len(told) - _NAMES_TOLD} more" if len(told) > _NAMES_TOLD else ""
+    note = "Left out copies of a picture whose labels contradict each other. Keep the right one of "
+    return kept, [f"{note}{'; '.join(told[:_NAMES_TOLD])}{more}."] if told else []
+
+
+def _sentence(error: Exception) -> str:
+    text = str(error).removesuffix(".")
+    return f"{text[:1].upper()}{text[1:]}."

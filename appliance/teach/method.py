@@ -1,26 +1,59 @@
-"""A lab's model as a method of its assay."""
+"""A lab's model as a method of its assay: its finder or the assay's, then its classes or stages."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from appliance.assays.declaration import Assay, Method
 from appliance.assays.findings import Findings
-from appliance.assays.teaching import Taught
+from appliance.assays.own_classes import LOOKED_FOR, UNLIKE, with_own_class
+from appliance.assays.teaching import Analysis, Taught
 from appliance.imaging.frame import Frame
-from appliance.teach.model import TaughtModel
+from appliance.teach.features import features_of
+from appliance.teach.model import Detect, TaughtModel
 from appliance.vision.network import Network
 
 
 def method_of(model: TaughtModel, assay: Assay[Any]) -> Method[Any]:
-    shipped, detect = assay.method(assay.default_method), model.detect
+    shipped, detect, card = assay.method(assay.default_method), model.detect, model.card
 
     def find(frame: Frame, settings: Any, networks: Sequence[Network]) -> Findings:
-        if detect and assay.adopt:
-            return assay.adopt(frame, settings, networks, detect(frame, settings))
-        return shipped.find(frame, settings, networks)
+        analysis = analyse(assay, detect, frame, settings, networks)
+        return _classed(analysis, model, assay) if card.classifies and not assay.staging else analysis.findings
 
-    stage = partial(model.apply, staging=assay.staging) if assay.staging and model.card.checks else lambda each: each
-    taught = Taught(model.key, model.sha256, stage, finds=detect is not None)
-    return replace(shipped, description=f"Taught on {model.card.taught_at[:10]}.", find=find, taught=taught)
+    stage = partial(model.apply, staging=assay.staging) if assay.staging and card.checks else lambda each: each
+    taught = Taught(model.key, model.sha256, stage, finds=detect is not None, classes=card.own_classes)
+    return replace(shipped, description=f"Taught on {card.taught_at[:10]}.", find=find, taught=taught)
+
+
+def analyse(
+    assay: Assay[Any], detect: Detect | None, frame: Frame, settings: Any, networks: Sequence[Network]
+) -> Analysis:
+    """Up to the classes. Teaching takes its examples from here too, so that they are like what is classed later."""
+    if detect and assay.adopt:
+        findings = assay.adopt(frame, settings, networks, detect(frame, settings))
+    else:
+        findings = assay.method(assay.default_method).find(frame, settings, networks)
+    return Analysis(frame, settings, networks, findings)
+
+
+def _classed(analysis: Analysis, model: TaughtModel, assay: Assay[Any]) -> Findings:
+    classing, card, findings = assay.classing, model.card, analysis.findings
+    kept = set(classing.kept) - set(card.overrules)
+    objects = [each for each in findings.objects if classing.is_classed(each) and classing.seen_as(each) not in kept]
+    own = {each.name: each.counts_as for each in card.own_classes if each.counts_as}
+    context = findings.context | ({LOOKED_FOR: list(own)} if own else {})
+    if not objects:
+        return replace(findings, context=context)
+    classes, chances, distances = model.classes(features_of(assay, analysis, objects))
+    # Judged by the picture: a stray cell still gets the nearest class, but another stain or objective gets none.
+    if np.median(distances) > (card.checks[0].furthest or 0):
+        return replace(findings, context=context | {UNLIKE: True})
+    answers = list(zip(objects, classes, chances, strict=True))
+    given = classing.give(analysis, {each.id: (own.get(name, name), chance) for each, name, chance in answers})
+    named = {each.id: name for each, name, _ in answers if name in own and each.label not in classing.withheld}
+    objects = [with_own_class(each, named.get(each.id)) for each in given.objects] if named else given.objects
+    return replace(given, objects=objects, context=context)

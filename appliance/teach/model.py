@@ -15,7 +15,7 @@ from appliance.assays.teaching import FEATURES, TAUGHT, Staging, Verdict, with_v
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.frame import Array, Frame
 from appliance.teach.card import Card, FinderKind
-from appliance.teach.examples import features_of
+from appliance.teach.examples import kept_features
 from appliance.vision.network import Network
 
 CARD, FINDER = "scopeside.card", "scopeside.finder"  # keys in the file's metadata
@@ -51,11 +51,19 @@ class TaughtModel:
         except Exception as error:
             raise UsageError(f"the finder in {self.path} cannot be loaded: {error}") from None
 
+    def classes(self, features: Array) -> tuple[list[str], list[float], Array]:
+        """Each row's class and its chance, and its distance from the examples."""
+        if features.shape[1] != len(self.card.features):
+            raise RefusalError(f"{self.name} was taught on other features; teach a new method")
+        given, distances, chances = self._network(features)
+        names = [each.stage for each in self.card.checks[0].classes]
+        return [names[each] for each in given.tolist()], chances.max(axis=1).astype(float).round(3).tolist(), distances
+
     def verdicts(self, findings: Findings, staging: Staging) -> dict[int, Verdict]:
         """By id, for the objects that a machine may stage and that nobody has decided on."""
         undecided = (each for each in findings.objects if staging.staged_by(each) is None)
-        rows = {each.id: row for each in undecided if (row := features_of(findings, each))}
-        if not (rows and self.card.stages_by_itself):
+        rows = {each.id: row for each in undecided if (row := kept_features(findings, each))}
+        if not (rows and self.card.classifies):
             return dict.fromkeys(rows, Verdict(staging.unstaged, None, f"{self.name} did not pass its check"))
         if findings.context[FEATURES]["names"] != self.card.features:
             raise RefusalError(f"{self.name} was taught on other features; teach a new method")

@@ -13,7 +13,7 @@ from appliance.teach.staged_folder import labelled_objects, stages_in
 
 def has_stages(analyser: Analyser, images: Sequence[LabelledImage]) -> bool:
     """Whether both the method and the labels give any."""
-    if analyser.assay.method(analyser.method).taught is None:
+    if analyser.assay.staging is None or analyser.assay.method(analyser.method).taught is None:
         return False
     stages = stages_in(images[0].dataset, staging_of(analyser.assay))
     return any(any(stages[each.path]) for each in images)

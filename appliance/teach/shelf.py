@@ -1,6 +1,5 @@
 """A data folder's taught models, one file each, and the methods that they add to an assay."""
 
-import fcntl
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -13,9 +12,11 @@ from appliance.assays.declaration import Assay, Method
 from appliance.errors import UsageError
 from appliance.store.data_folder import DataFolder
 from appliance.store.images import write_durably
-from appliance.teach.examples import feature_networks, made_by
+from appliance.store.own_classes import changing, keep_classes, kept_classes, with_kept_classes
+from appliance.teach.features import EDITION
 from appliance.teach.method import method_of
 from appliance.teach.model import TaughtModel
+from appliance.teach.rehearsal.kept import keep_copies, models_for
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,59}")
 
@@ -25,6 +26,7 @@ class Shelf(Mapping[str, Method[Any]]):
 
     def __init__(self, assay: Assay[Any], folder: DataFolder) -> None:
         self._assay: Assay[Any] = assay.methods._assay if isinstance(assay.methods, Shelf) else assay
+        self._folder = folder
         self._root = folder.taught / assay.name
 
     def __getitem__(self, name: str) -> Method[Any]:
@@ -36,7 +38,12 @@ class Shelf(Mapping[str, Method[Any]]):
         model = self.model(name)
         if obstacle := self.obstacle(model):
             raise UsageError(obstacle)
-        return method_of(model, self._assay)
+        if {each.name for each in model.card.own_classes} - {
+            each.name for each in kept_classes(self._assay, self._folder)
+        }:
+            # Its file was copied here by hand.
+            keep_classes(self._assay, self._folder, model.card.own_classes)
+        return replace(method_of(model, self._assay), models=self._models_of(model) or ())
 
     def __iter__(self) -> Iterator[str]:
         yield from self._assay.methods
@@ -65,7 +72,9 @@ class Shelf(Mapping[str, Method[Any]]):
             return f"{model.name} was taught for the assay {model.card.assay}"
         if model.card.finder and self._assay.adopt is None:
             return f"{self._assay.name} cannot measure what another network finds"
-        if model.card.networks and not made_by(model.card.networks, feature_networks(self._assay)):
+        if model.card.classifies and not self._assay.staging and not model.card.features[0].startswith(f"{EDITION}/"):
+            return f"{model.name} was taught on other features than this Scopeside's; teach a new method"
+        if self._models_of(model) is None:
             return f"{model.name} was taught with other networks than those installed now; teach a new method"
         return None
 
@@ -84,14 +93,20 @@ class Shelf(Mapping[str, Method[Any]]):
         if obstacle := self.obstacle(model := TaughtModel(self._path(name), content)):
             raise UsageError(obstacle)
         method_of(model, self._assay)
-        self._root.mkdir(parents=True, exist_ok=True)
-        with (self._root / "lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        keep_classes(self._assay, self._folder, model.card.own_classes)
+        if model.card.networks:  # so that it outlives an upgrade
+            keep_copies(self._folder, self._models_of(model) or ())
+        with changing(self._assay, self._folder):
             self.check_free(name)
             if self._holds(name):  # results may carry its hash
                 write_durably(self._root, f"replaced/{self.model(name).sha256}.onnx", self._path(name).read_bytes())
             write_durably(self._root, self._path(name).name, content)
         return self.model(name)
+
+    def _models_of(self, model: TaughtModel) -> tuple[str, ...] | None:
+        """The networks that made its features, installed or kept. None where they are gone."""
+        names, hashes = self._assay.method(self._assay.default_method).models, model.card.networks
+        return models_for(self._folder, {name: hashes.get(name, "unknown") for name in names}) if hashes else names
 
     def _holds(self, name: str) -> bool:
         return bool(_NAME.fullmatch(name)) and name not in self._assay.methods and self._path(name).is_file()
@@ -101,7 +116,8 @@ class Shelf(Mapping[str, Method[Any]]):
 
 
 def with_taught(assay: Assay[Any], folder: DataFolder) -> Assay[Any]:
-    return replace(assay, methods=Shelf(assay, folder))
+    """With the folder's methods, and the lab's classes as they are now."""
+    return replace(with_kept_classes(assay, folder), methods=Shelf(assay, folder))
 
 
 @lru_cache(maxsize=64)

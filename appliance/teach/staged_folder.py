@@ -15,7 +15,9 @@ from appliance.evaluation.overlap import MATCHING_IOU
 from appliance.evaluation.table import Row, read_rows
 from appliance.imaging.frame import Array, Frame
 from appliance.pipeline import Analyser, Result, pages_of_file
-from appliance.teach.examples import Examples, staging_of
+from appliance.pipeline.pages import Page
+from appliance.teach.examples import StageExamples, staging_of
+from appliance.teach.labelled import pixels_sha256
 
 _COLUMNS = (STAGE, "label")  # the finer first
 _MARGIN = 0.1  # of a cut-out's longer side
@@ -29,6 +31,7 @@ class Labelled:
     result: Result
     stage: str
     found: FoundObject | None
+    picture: str
 
 
 def stages_in(folder: Path, staging: Staging) -> dict[Path, list[str | None]]:
@@ -47,21 +50,24 @@ def labelled_objects(
     for image in images:
         if any(stages[image.path]):
             own = Analyser(analyser.assay, analyser.method, analyser.settings, analyser.pixel_size or image.um_per_px)
-            result, matched = _analysed(own, image)
+            page = next(pages_of_file(image.path, slides=own.takes_slides))
+            picture = pixels_sha256(page.frame) if isinstance(page.frame, Frame) else ""
+            result, matched = _analysed(own, image, page)
             pairs = zip(stages[image.path], matched, strict=True)
-            yield from (Labelled(image, result, stage, found) for stage, found in pairs if stage)
+            yield from (Labelled(image, result, stage, found, picture) for stage, found in pairs if stage)
         after_each()
 
 
 def folder_examples(
     analyser: Analyser, images: Sequence[LabelledImage], after_each: Callable[[], None] = lambda: None
-) -> Examples:
+) -> StageExamples:
     staging = staging_of(analyser.assay)
-    examples, stages = Examples(staging), stages_in(images[0].dataset, staging)
+    examples, stages = StageExamples(staging), stages_in(images[0].dataset, staging)
     examples.left_out["no stage, or too vague a one"] = sum(stages[each.path].count(None) for each in images)
     for each in labelled_objects(analyser, images, after_each):
         if each.result.findings and each.found:
-            examples.add(each.result.findings, each.found, each.stage, each.image.group)
+            examples.add(each.result.findings, each.found, each.stage, each.image.group, each.picture)
+            examples.groups.add(each.image.group)
         else:
             examples.left_out[each.result.error or "not found whole where the label is"] += 1
     if not all(each.group for each in images):
@@ -82,8 +88,7 @@ def _stage_in(row: Row, staging: Staging) -> str | None:
     return next(filter(None, stages), None)
 
 
-def _analysed(analyser: Analyser, image: LabelledImage) -> tuple[Result, list[FoundObject | None]]:
-    page = next(pages_of_file(image.path, slides=analyser.takes_slides))
+def _analysed(analyser: Analyser, image: LabelledImage, page: Page) -> tuple[Result, list[FoundObject | None]]:
     result = analyser.analyse_page(page)
     if image.boxes is not None:
         return result, [_in_box(result.objects, box) for box in image.boxes]

@@ -15,7 +15,7 @@ from appliance.pipeline import Analyser
 from appliance.simulation.testis import EPIDIDYMIS, SERTOLI_ONLY, Section
 from appliance.store.data_folder import DataFolder
 from appliance.teach.checking import LEAST_ACCURACY
-from appliance.teach.lesson import learn
+from appliance.teach.lesson import Lesson, learn
 from appliance.teach.shelf import Shelf, with_taught
 from appliance.teach.staged_folder import Labelled, folder_examples, labelled_objects
 from appliance.vision.outlines import Outlines
@@ -37,7 +37,7 @@ def measure(bench: Bench) -> list[Table]:
         dataset, folder = write_sections(Path(scratch) / "sections"), DataFolder(Path(scratch) / "data")
         examples = folder_examples(Analyser(TESTIS), read_dataset(dataset, "train"))
         started = time.process_time()
-        model = Shelf(TESTIS, folder).save("simulated", learn(TESTIS, examples))
+        model = Shelf(TESTIS, folder).save("simulated", learn(TESTIS, Lesson(stages=examples)))
         seconds = time.process_time() - started
         analyser = Analyser(with_taught(TESTIS, folder), "simulated")
         new, other = (list(labelled_objects(analyser, read_dataset(dataset, each))) for each in ("val", "other"))

@@ -13,8 +13,8 @@ from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser, Result
 from appliance.sources.arrival import Arrival
 from appliance.store.data_folder import DataFolder
-from appliance.teach.examples import Examples
-from appliance.teach.lesson import learn
+from appliance.teach.examples import StageExamples
+from appliance.teach.lesson import Lesson, learn
 from appliance.teach.shelf import Shelf
 
 NAMES = [f"f{index}" for index in range(16)]
@@ -35,8 +35,8 @@ def findings(stages, seed, *, apart=8.0, shift=0.0, **measures) -> Findings:
     return Findings(200, 200, objects, {"features": features})
 
 
-def examples(sections=3, each=10, stages=STAGES, **drawing) -> Examples:
-    gathered = Examples(TESTIS.staging)
+def examples(sections=3, each=10, stages=STAGES, **drawing) -> StageExamples:
+    gathered = StageExamples(TESTIS.staging)
     for section in range(sections):
         add(gathered, [*stages] * each, section, seed=section, **drawing)
     return gathered
@@ -49,7 +49,7 @@ def add(gathered, stages, section, seed, **drawing) -> None:
 
 
 def taught(root, gathered, name="lab", classifier="softmax"):
-    return Shelf(TESTIS, DataFolder(root)).save(name, learn(TESTIS, gathered, classifier))
+    return Shelf(TESTIS, DataFolder(root)).save(name, learn(TESTIS, Lesson(stages=gathered, classifier=classifier)))
 
 
 def result_of(found: Findings) -> Result:

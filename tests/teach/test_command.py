@@ -74,8 +74,7 @@ def test_a_wrong_label_is_named_with_its_line(scopeside, tmp_path, row, problem)
     assert problem in ended.stderr
 
 
-def test_an_assay_without_stages_and_a_method_never_taught_are_wrong_use(scopeside, tmp_path):
-    assert "spots has no stages" in scopeside("teach", "spots", tmp_path, "--name", "a", "--data", tmp_path).stderr
+def test_a_method_never_taught_is_wrong_use(scopeside, tmp_path):
     for command in (("analyze", "testis", tmp_path), ("run", "--assay", "testis")):
         ended = scopeside(*command, "--method", "lab", "--data", tmp_path)
         assert (ended.exit_code, "has no method 'lab'" in ended.stderr) == (2, True)

@@ -99,7 +99,7 @@ def test_only_what_a_person_confirmed_is_learnt_from(rig, model):
     assert learnt_from(rig).usable() == []
     confirm(rig, field, 2, "VI")
     rig.edit(field, "relabel", object_id=3, label="middle")
-    assert [each.stage for each in learnt_from(rig).usable()] == ["VI", "VI-VIII"]
+    assert [each.label for each in learnt_from(rig).usable()] == ["VI", "VI-VIII"]
     rig.edit(field, "leave_out")
     assert learnt_from(rig).usable() == []
 

@@ -16,8 +16,8 @@ from appliance.pipeline import Analyser
 from appliance.store.data_folder import DataFolder
 from appliance.teach import shelf
 from appliance.teach.checking import check
-from appliance.teach.examples import Examples
-from appliance.teach.fitting import fit
+from appliance.teach.examples import StageExamples
+from appliance.teach.fitting import Learner
 from appliance.teach.mrmr import select
 from tests.teach import drawn
 
@@ -47,10 +47,10 @@ def test_the_file_answers_as_the_classifier_that_was_checked(tmp_path, classifie
     monkeypatch.setattr("appliance.teach.checking.LEAST_ACCURACY", 0)
     monkeypatch.setattr("appliance.teach.mrmr.REPEATS", 2)
     gathered, new = drawn.examples(apart=2), drawn.findings(STAGES[1:4] * 30, 9, apart=2)
-    middle = [each for each in gathered.usable() if each.stage in STAGES[1:4]]
-    classes = np.array([STAGES.index(each.stage) for each in middle])
+    middle = [each for each in gathered.usable() if each.label in STAGES[1:4]]
+    classes = np.array([STAGES.index(each.label) for each in middle])
     rows = np.array(list(new.context["features"]["of"].values()), np.float32)
-    expected = fit(np.array([each.features for each in middle]), classes, classifier, 11).answer(rows)[0]
+    expected = Learner(classifier, 11).fit(np.array([each.features for each in middle]), classes).answer(rows)[0]
     pairs = zip(staged(drawn.taught(tmp_path, gathered, classifier=classifier), new), expected, strict=True)
     split = [stage == STAGES[index] for stage, index in pairs if stage in STAGES[1:4]]
     assert len(split) > 50
@@ -73,7 +73,7 @@ def test_one_tubule_short_the_middle_stays_unsplit(tmp_path):
         (lambda: drawn.examples(stages=["I-V"]), "Add 30 more tubules of middle (VI-VIII), from at least 3 more"),
         (lambda: drawn.examples(apart=1), "and needs 85%. It took"),
         (lambda: drawn.examples(2, 1), "Add 28 more tubules of early (I-V)"),
-        (lambda: Examples(STAGING), "It has 0 from 0 sections."),
+        (lambda: StageExamples(STAGING), "It has 0 from 0 sections."),
     ],
 )
 def test_a_model_that_did_not_pass_says_what_to_add_and_stages_nothing(tmp_path, gathered, advice):
@@ -98,14 +98,14 @@ def test_mrmr_prefers_a_weaker_feature_to_a_copy_of_the_best():
 
 
 def test_copies_count_once_and_contradictions_not_at_all():
-    gathered = Examples(STAGING)
+    gathered = StageExamples(STAGING)
     for section, stages in enumerate((["VI", "I-V"], ["VI", "IX-XII"])):
         found = drawn.findings(["VI", "VI"], 0)
         for tubule, stage in zip(found.objects, stages, strict=True):
             gathered.add(found, tubule, stage, section)
-    assert [each.stage for each in gathered.usable()] == ["VI"]
+    assert [each.label for each in gathered.usable()] == ["VI"]
     assert gathered.notes() == [
-        "Left out 2 tubules: copies with different stages.",
+        "Left out 2 tubules: copies with different labels.",
         "Left out 1 tubule: a copy of another.",
     ]
 
@@ -124,7 +124,7 @@ def test_a_model_refuses_other_networks_and_other_features(model, monkeypatch):
         model.apply(replace(found, context={"features": found.context["features"] | {"names": ["x"]}}), STAGING)
     assay = shelf.with_taught(TESTIS, DataFolder(model.path.parents[2]))
     assert list(assay.methods) == ["net", "lab"]
-    monkeypatch.setattr(shelf, "feature_networks", lambda assay: model.card.networks | {"germ-net": "newer"})
+    monkeypatch.setattr(shelf, "models_for", lambda folder, networks: None)
     assert list(assay.methods) == ["net"]
     with pytest.raises(UsageError, match="other networks"):
         Analyser(assay, "lab")
@@ -132,7 +132,7 @@ def test_a_model_refuses_other_networks_and_other_features(model, monkeypatch):
 
 def test_only_a_model_that_stages_nothing_gives_up_its_name_and_it_is_kept(tmp_path, model):
     own = shelf.Shelf(TESTIS, DataFolder(tmp_path))
-    failed = drawn.taught(tmp_path, Examples(STAGING))
+    failed = drawn.taught(tmp_path, StageExamples(STAGING))
     assert own.save("lab", model.path.read_bytes()).sha256 == model.sha256
     assert (failed.path.parent / "replaced" / f"{failed.sha256}.onnx").is_file()
     for name in ("lab", "net", "", "a/b", "..", "a b", "é", "a" * 61):

@@ -1,5 +1,5 @@
-"""How taught classes meet this assay."""
+"""How taught classes meet this assay. Where it saw no dye, a classifier of live and dead has no say."""
 
 from appliance.assays.teaching import Classing
 
-CLASSING = Classing()
+CLASSING = Classing(kept=("debris", "cell"), usually="cell", foreign="debris")

@@ -67,7 +67,7 @@ def findings_of(
     objects = [_found(number, outlines, each, reasons.get(number)) for number, each in measures.items()]
     if has_all_parts:
         parts = own_parts(parts, [(heads[number - 1], tail) for number, tail in tails.items()], unit)
-    return Findings(frame.width, frame.height, _labelled(objects, frame, settings), {DOUBT: doubt}, outlines.ids, parts)
+    return Findings(frame.width, frame.height, labelled(objects, frame, settings), {DOUBT: doubt}, outlines.ids, parts)
 
 
 def _found(number: int, outlines: Outlines, measures: dict[str, Value], left_out_for: str | None) -> FoundObject:
@@ -90,7 +90,7 @@ def _flagellum(tail: Tail | None) -> dict[str, Value]:
     }
 
 
-def _labelled(objects: list[FoundObject], frame: Frame, settings: SpermSettings) -> list[FoundObject]:
+def labelled(objects: list[FoundObject], frame: Frame, settings: SpermSettings) -> list[FoundObject]:
     """With the class that the first report shows, since a correction is recorded against it."""
     um_per_px, _ = trusted_scale(objects, frame.pixel_size)
     labels = [judge(each.measures, settings, um_per_px).label for each in objects]

@@ -8,6 +8,7 @@ import { isUsable } from "../shared/figures.js";
 import { nameOf, sideWord, time } from "../shared/format.js";
 import { checkInput, selectInput, textInput } from "../shared/inputs.js";
 import { by } from "../shared/person.js";
+import { openReanalysis } from "../shared/reanalyse.js";
 import { requiredInWords, settingsInput } from "../shared/settings.js";
 import { acting } from "../shared/shell.js";
 
@@ -66,14 +67,18 @@ const erase = async (result) =>
 export function fieldActions(editor, assay, sample) {
   const result = editor.stored;
   const exporting = isUsable(result) && button("Export…", () => openExport("This field, as reviewed.", { field: result.id }));
-  if (result.signed || result.replaced) return [exporting];
+  const again = isUsable(result) && button("Analyse again…", acting(() => openReanalysis("results", editor.stored)));
+  if (result.signed || result.replaced) return [again, exporting];
   const staging = assay.staging && html("a", { class: "button", href: `/staging/fields/${result.id}` }, "Stages");
   const action = (title, open) => button(title, acting(() => open(editor.stored, assay, sample())));
   const isRepeat = ["overlap", "other page"].includes(sample()?.pool.not_pooled[result.id]);
   const [title, kind] = result.left_out ? ["Include", "include"] : isRepeat ? ["Pool anyway", "pool_anyway"] : ["Leave out", "leave_out"];
   const toggle = button(title, () => editor.edit({ kind }));
+  const checked = result.review?.checked;
+  const hint = "You have looked at the whole field, and every mark is right. Checked and corrected fields can teach.";
+  const check = button(checked ? "✓ Checked" : "Mark as checked", () => editor.edit({ kind: checked ? "uncheck" : "check" }), { title: hint });
   const report = !sample() && !result.left_out && html("a", { class: "button", href: `/api/export?format=report&field=${result.id}` }, "Report");
-  return [isUsable(result) && [staging, toggle, action("Move…", move), action("Settings…", correctSettings), report], exporting, action("Delete…", erase)];
+  return [isUsable(result) && [staging, check, toggle, action("Move…", move), action("Settings…", correctSettings), again, report], exporting, action("Delete…", erase)];
 }
 
 export function neighbours(result, sample) {

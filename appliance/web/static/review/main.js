@@ -30,7 +30,7 @@ function show() {
   fill("name", nameOf(result));
   fill("gist", headlinesInWords(result.summary, assay));
   fillOnChange("figures", state, () => fieldFigures(result, assay));
-  const standing = [result.left_out, result.signed, result.replaced, result.sample_id, sample?.pool.not_pooled[result.id]];
+  const standing = [result.left_out, result.review?.checked, result.signed, result.replaced, result.sample_id, sample?.pool.not_pooled[result.id]];
   fillOnChange("field-actions", standing, () => fieldActions(editor, assay, () => sample));
   if (!byId("log").hidden) fillOnChange("log", state, () => record(result.history, assay));
   if (!byId("gallery").hidden) showGallery();

@@ -15,6 +15,8 @@ const EDITS = {
   leave_out: () => "Left out",
   include: () => "Included again",
   pool_anyway: () => "Pooled anyway, as a field of its own",
+  check: () => "Checked the whole field",
+  uncheck: () => "Took the check back",
   undo: () => "Undid a step",
   redo: () => "Redid a step",
 };
@@ -22,7 +24,7 @@ const EDITS = {
 function inWords({ action, detail }, assay) {
   if (action === "edited") return EDITS[detail.kind](detail);
   if (action === "settings changed") return changesInWords(assay, detail).join("; ");
-  if (action === "analysed") return "The machine's first answer";
+  if (action === "analysed") return detail.again_of ? html("a", { href: `/fields/${detail.again_of}` }, `Analysed again, after result ${detail.again_of}`) : "The machine's first answer";
   const side = sideWord(assay) ? `, ${sideWord(assay).toLowerCase()} ${detail.side}` : "";
   return detail.to === null ? "Taken out of its sample" : `Moved to sample ${detail.to}${side}`;
 }

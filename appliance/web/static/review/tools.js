@@ -5,6 +5,7 @@ import { viewer } from "../shared/field-view.js";
 import { isUsable } from "../shared/figures.js";
 import { REMOVED, styleOf, swatch } from "../shared/marks.js";
 import { editFor, verdictFor, verdicts } from "../shared/verdicts.js";
+import { openNewClass } from "./own-class.js";
 
 const FEW_LABELS = 4;
 
@@ -59,7 +60,7 @@ export function setUpTools(editor, assay) {
     Object.assign(viewer, { onTap: tool.onTap ?? (() => {}), onRegion: tool.onRegion });
   }
 
-  fill("tools", buttons);
+  fill("tools", buttons, button("New class…", () => openNewClass(assay)));
   document.body.classList.toggle("many-labels", assay.labels.length > FEW_LABELS);
   choose(tools[0]);
   for (const kind of ["undo", "redo"]) byId(kind).onclick = () => editor.edit({ kind });

@@ -32,8 +32,8 @@ export const REGION = { colour: "#ffffff", width: 1.2, dashes: [3, 3] };
 export const PICKED = { shape: box, colour: "#ffffff", width: 2, dashes: [] };
 
 export function styleOf(labels, name, counted = true) {
-  const index = labels.findIndex((label) => label.name === name);
-  return { shape: SHAPES[index % SHAPES.length], colour: labels[index].colour, width: counted ? 1.6 : 1.1, dashes: counted ? [] : [4, 2.5] };
+  const index = [...labels, { name }].findIndex((label) => label.name === name); // a lab's class may be newer than the page
+  return { shape: SHAPES[index % SHAPES.length], colour: labels[index]?.colour ?? "#ffffff", width: counted ? 1.6 : 1.1, dashes: counted ? [] : [4, 2.5] };
 }
 
 export const guideStyle = (kind) => ({
