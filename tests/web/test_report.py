@@ -66,7 +66,7 @@ def test_the_fullest_report_is_one_page_and_prints_no_withheld_figure(rig, visit
     for object_id in range(1, 12):
         rig.edit(12, "remove", object_id=object_id)
     stack = io.BytesIO()
-    tifffile.imwrite(stack, np.array([discs(1) + 1, discs(1) + 2]), imagej=True)
+    tifffile.imwrite(stack, np.array([discs(1) + 1, discs(1) + 2]), imagej=True, metadata={"axes": "ZYX"})
     for content in (stack.getvalue(), encoded(8, ".jpg"), cv2.imencode(".png", discs(1)[:4, :4])[1].tobytes()):
         rig.upload("more.png", content, sample=1, side=1)
     assert len(rig.get("/samples/1")["pool"]["warnings"]) > 2
