@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from appliance.store.sql import put, rows
 
-Kind = Literal["camera", "disk", "folder", "intake"]
+Kind = Literal["camera", "disk", "folder", "intake", "method"]
 Told = Literal["nothing", "began", "ended"]
 MOST_KEPT = 200  # of those that have ended
 

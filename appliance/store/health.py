@@ -41,7 +41,8 @@ def unsampled(db: Database, most: int) -> list[Row]:
             status = 'ok' and not replaced and image_file is not null and listing ->> 'page' = 1
                 and listing ->> 'whole_slide' is null as is_usable,
             listing ->> 'image' as image, listing ->> 'width' as width, listing ->> 'height' as height,
-            listing ->> 'um_per_px' as um_per_px, samples.objective ->> 'name' as objective,
+            listing ->> 'pages' as pages, listing ->> 'um_per_px' as um_per_px,
+            samples.objective ->> 'name' as objective,
             (select max(modified_ns) from watched_files where capture_id = captures.id) as modified_ns
         from results join captures on captures.id = results.capture_id join reports on result_id = results.id
         left join samples on samples.id = sample_id

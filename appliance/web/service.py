@@ -4,27 +4,27 @@ import asyncio
 import logging
 import socket
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import uvicorn
 from starlette.concurrency import run_in_threadpool
 
 from appliance import __version__
 from appliance.config.web import Web
-from appliance.daemon.health.process import as_service, notify, told_to_end
+from appliance.daemon.health.process import notify, told_to_end
 from appliance.daemon.health.watchdog import Watchdog
 from appliance.daemon.station import Station
 from appliance.sources.arrival import Source
 from appliance.web.server import address_of, create_server
 
 STARTING_POLL_S = 0.02
+REQUESTS_GRACE_S = 1.0
 
 log = logging.getLogger(__name__)
 
 
-@as_service()
 def serve(station: Station, sources: Sequence[Source], listener: socket.socket, web: Web) -> None:
-    """Starts the sources, prints the page's address, and returns on SIGTERM or Ctrl+C."""
+    """Starts the sources, prints the page's address, and returns when told to end. Call it inside `as_service`."""
     if told_to_end.is_set():
         return
     server = create_server(station, web)
@@ -39,6 +39,8 @@ def serve(station: Station, sources: Sequence[Source], listener: socket.socket, 
         serving.add_done_callback(lambda _: told_to_end.set())
         told_to_end.wait()
         server.should_exit = True
+        wait([serving], REQUESTS_GRACE_S)
+        station.stop()  # which also breaks off an upload that is still being analysed
         serving.result()
 
 

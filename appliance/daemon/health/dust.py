@@ -36,9 +36,9 @@ def shade_of(frame: Frame) -> Array | None:
     return shade
 
 
-def are_different_fields(one: Array, other: Array) -> bool:
-    """Each has clear marks where the other has none, which no change of focus or light brings about."""
-    return _has_more(one, other) and _has_more(other, one)
+def is_new_field(shade: Array, earlier: Sequence[Array]) -> bool:
+    """Of two different fields each has clear marks where the other has none, which no change of focus or light brings about."""
+    return all(_has_more(shade, each) and _has_more(each, shade) for each in earlier)
 
 
 def _has_more(one: Array, other: Array) -> bool:
@@ -53,28 +53,31 @@ def specks_in(shades: Sequence[Array]) -> list[tuple[float, float]] | None:
         return None
     stack, stays = np.stack(shades), []
     for step in range(1, len(DARKER) + 1):
-        is_dark = stack >= step
-        if needed := _beyond_chance(is_dark):
-            stays.append(is_dark.sum(axis=0) >= needed)
+        times = (stack >= step).sum(axis=0)
+        cover = float(times.mean()) / len(stack)
+        if needed := _beyond_chance(len(stack), cover, times.size):
+            # A ruling that is centred by hand stays in bits. Seen less strictly, those join into long lines.
+            stays.append((times >= needed, _long_things(times >= (needed + cover * len(stack)) / 2)))
     if not stays:
         return None
-    mask = np.any(stays, axis=0).astype(np.uint8)
-    height, width = mask.shape
-    # Joined up first, so that a ruling which is always centred counts as one long thing, and not as its pieces.
-    joined = cv2.dilate(mask, np.ones((5, 5), np.uint8))
-    _, labels, boxes, centres = cv2.connectedComponentsWithStats(joined)
+    mask = np.any([still & ~long for still, long in stays], axis=0).astype(np.uint8)
+    _, labels, boxes, centres = cv2.connectedComponentsWithStats(cv2.dilate(mask, np.ones((5, 5), np.uint8)))
     areas = np.bincount(labels[mask > 0], minlength=len(boxes))
-    longest = boxes[:, 2:4].max(axis=1) - 4
-    is_speck = (areas >= SMALLEST_SPECK) & (longest <= LONGEST_SPECK) & (longest**2 <= SLIMMEST_SPECK * areas)
-    return [((x + 0.5) / width, (y + 0.5) / height) for x, y in centres[is_speck].tolist()]
+    is_speck = (areas >= SMALLEST_SPECK) & ((boxes[:, 2:4].max(axis=1) - 4) ** 2 <= SLIMMEST_SPECK * areas)
+    return [((x + 0.5) / mask.shape[1], (y + 0.5) / mask.shape[0]) for x, y in centres[is_speck].tolist()]
 
 
-def _beyond_chance(is_dark: Array) -> int | None:
+def _long_things(mask: Array) -> Array:
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    is_long: Array = (boxes[:, 2:4].max(axis=1) > LONGEST_SPECK)[labels]
+    return is_long
+
+
+def _beyond_chance(fields: int, cover: float, pixels: int) -> int | None:
     """In how many fields a pixel must be dark, for the samples alone to do that next to nowhere."""
-    fields, cover = len(is_dark), float(is_dark.mean())
     for needed in range(math.ceil(MOSTLY * fields), fields + 1):
         tail = (math.comb(fields, k) * cover**k * (1 - cover) ** (fields - k) for k in range(needed, fields + 1))
-        if sum(tail) * is_dark[0].size <= CHANCE_PIXELS:
+        if sum(tail) * pixels <= CHANCE_PIXELS:
             return needed
     return None
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LOOK_S = 1.0
 SAMPLE_S = 2.0
+METHODS_S = 60.0
 AFTER_FAULT_S = 30.0
 GRACE_S = 0.3
 
@@ -38,11 +39,14 @@ class Monitor:
         self.sampler = Sampler(station.bench, station.writer, self._stop)
         self.trends = TrendDesk(station.writer)
         self._pulse = WriterPulse(station.writer)
+        self.method_problems: list[str] = []
+        self._methods_seen: tuple[int, float] | None = None
         self._telling = self._repeating("alert messages", self.messenger.deliver, LOOK_S)
         self._threads = [
             self._telling,
             self._repeating("alerts", self._look, LOOK_S),
             self._repeating("writer's pulse", self._touch_writer, LOOK_S),
+            self._repeating("checking methods", self._check_methods, SAMPLE_S),
             self._repeating("health sampling", self.sampler.work, SAMPLE_S),
         ]
 
@@ -77,6 +81,13 @@ class Monitor:
 
     def _look(self) -> None:
         self.alerts.observe(troubles_of(self._station), time.monotonic())
+
+    def _check_methods(self) -> None:
+        """After each change, and now and then, as a model's file can go without one."""
+        seen = self._station.writer.revision, time.monotonic() // METHODS_S
+        if seen != self._methods_seen:
+            with self._station.reading() as db:
+                self.method_problems, self._methods_seen = self._station.models.problems(db), seen
 
     def _touch_writer(self) -> None:
         with self._station.writer.alone():

@@ -37,4 +37,6 @@ def troubles_of(station: "Station") -> list[Trouble]:
     for source in station.source_statuses():
         if source.problem:
             found.append(Trouble("intake" if source.state == "paused" else "folder", source.name, source.problem))
+    if methods := station.monitor.method_problems:
+        found.append(Trouble("method", "methods", " ".join(methods)))
     return found

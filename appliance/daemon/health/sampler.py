@@ -14,10 +14,9 @@ from appliance.daemon.health import dust
 from appliance.daemon.health.light import light_of
 from appliance.daemon.live.loop import FLAT_MARK
 from appliance.errors import ScopesideError
-from appliance.imaging.files import read_content
 from appliance.imaging.focus import blur_px
 from appliance.imaging.frame import Array
-from appliance.imaging.reading import open_image
+from appliance.imaging.guarded_reading import stored_frame
 from appliance.sources.arrival import LIVE_SOURCES
 from appliance.store import fields, health, totals
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
@@ -103,14 +102,16 @@ class Sampler:
         with reading(self._writer.folder) as db:
             earlier = dust.unpacked(health.shades(db, chosen.instrument.id) if chosen.instrument else [])
             result = fields.load_result(db, field["id"], objects=False) if assay.sampling else None
-        frame = open_image(read_content(self._writer.folder.images / field["image_file"])).frame(0)
+        started_s = time.monotonic()
+        frame = stored_frame(self._writer.folder.images / field["image_file"], 1, field["pages"])
+        self._saved_s -= time.monotonic() - started_s  # another process decodes it
         measured = None
         if result and result.findings:  # as if no pixel size had been given, so that only the ruling speaks
             measured = assay.report(result.findings, assay.parse_settings(result.settings), None).pixel_size
         # On a dark ground the light is the sample's own, and dust casts no shadow.
         brightness, evenness = (None, None) if assay.fluorescence else light_of(frame)
         shade = None if assay.fluorescence else dust.shade_of(frame)
-        if shade is not None and not all(dust.are_different_fields(shade, each) for each in earlier):
+        if shade is not None and not dust.is_new_field(shade, earlier):
             shade = None
         specks = None if shade is None else dust.specks_in([*earlier, shade][-dust.FIELDS :])
         count, um_per_px = None if specks is None else len(specks), measured.um_per_px if measured else None

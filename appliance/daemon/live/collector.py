@@ -109,8 +109,9 @@ class Collector:
         return "no scale" if sampling and owes_scale_to_few_cells(result, target.analyser, sampling.extent) else None
 
     def _store(self, sample: Sample | None, frame: Frame, result: Result) -> int:
-        is_simulated = self._setup.camera.spec.kind == "simulator"
+        camera = self._setup.camera.spec
+        is_simulated = camera.kind == "simulator"
         name = f"{'simulated' if is_simulated else 'camera'}-{datetime.now():%Y%m%d-%H%M%S}{result.image}.png"
-        arrival = Arrival("simulator" if is_simulated else "camera", name, lambda: as_png(frame))
+        arrival = Arrival("simulator" if is_simulated else "camera", name, lambda: as_png(frame), origin=camera.name)
         destination = Destination(sample.id, sample.side) if sample else Destination(None)
         return self._intake.keep(arrival, frame, replace(result, image=name), destination)

@@ -1,0 +1,1 @@
+"""What `scopeside doctor` checks, a module for each subject. None changes anything."""
