@@ -30,6 +30,7 @@ class Bench:
         given = launched.settings.model_dump(mode="json", exclude_unset=True)
         self.fixed: Json = {key: value for key, value in given.items() if value is not None}
         self._um_per_px = launched.pixel_size.um_per_px if launched.pixel_size else None
+        self._kept: set[tuple[str, str]] = set()
 
     def assay_named(self, name: str) -> Assay[Any]:
         assay = self.assay if name == self.assay.name else with_editions(load_assay(name), self.folder)
@@ -77,9 +78,10 @@ class Bench:
         """What is not given comes from the bench, or for another assay than the bench's from its defaults."""
         declared = self.assay_named(assay or self.assay.name)
         is_own = declared.name == self.assay.name
+        if method:
+            declared.method(method)
         promoted = None if is_own and self.method_is_fixed else promotions.default_method(db, declared.name)
         method = method or promoted or (self.method if is_own else declared.default_method)
-        declared.method(method)
         values = (self.settings(db) if is_own else {}) | (settings or {})
         calibrated = objective_named(db, objective) if objective else None
         return Recipe(assay=declared.name, method=method, settings=checked(declared, values), objective=calibrated)
@@ -87,7 +89,9 @@ class Bench:
     def analyser(self, recipe: Recipe | Sample) -> Analyser:
         pixel_size = recipe.objective.pixel_size if recipe.objective else self._um_per_px
         assay = self.assay_named(recipe.assay)
-        keep_networks(assay, recipe.method)
+        if (assay.name, recipe.method) not in self._kept:
+            keep_networks(assay, recipe.method)
+            self._kept.add((assay.name, recipe.method))
         return Analyser(assay, recipe.method, recipe.settings, pixel_size)
 
     def answer(self, db: Database, given: Mapping[str, object], made_by: str) -> None:

@@ -3,15 +3,16 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from threading import Event
 
 from appliance.daemon.attempts import MOST_TRIES, Attempts
-from appliance.daemon.intake import Intake
+from appliance.daemon.intake import Intake, Taking
 from appliance.daemon.whole_slides.keeper import SlideKeeper
 from appliance.errors import ScopesideError
 from appliance.imaging.files import read_content
@@ -19,14 +20,30 @@ from appliance.sources.arrival import Arrival, Source, UnfinishedError, WatchedF
 from appliance.sources.mounts import Mount
 from appliance.store import captures, folder_mounts
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
+from appliance.store.fields import NewField
 from appliance.vision.network import usable_cores
 
 RETRY_S = 2
 MOST_WORKERS = 4
-MOST_BYTES_AHEAD = 32_000_000
+MOST_AHEAD, MOST_BYTES_AHEAD = 24, 32_000_000
+MOST_TOGETHER, GATHERING_S = 12, 0.5
 KILLS_THE_DAEMON = f"it ended {MOST_TRIES} times while it worked on this file, perhaps for lack of memory"
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Begun:
+    """`finish` does all that remains. An ordinary picture also has its `taking` and its `analysis`."""
+
+    file: WatchedFile
+    finish: Callable[[], object]
+    taking: Taking | None = None
+    analysis: Future[list[NewField]] | None = None
+
+    @property
+    def is_analysed(self) -> bool:
+        return self.analysis is not None and self.analysis.done() and self.analysis.exception() is None
 
 
 class Conveyor:
@@ -46,8 +63,7 @@ class Conveyor:
         self.fault: str | None = None
         self._writer, self._intake, self._slides, self._attempts = writer, intake, slides, attempts
         self._check_room, self._stop = check_room, stop
-        self._at_once = min(usable_cores(), MOST_WORKERS)
-        self._workers = ThreadPoolExecutor(self._at_once, "analysis")
+        self._workers = ThreadPoolExecutor(min(usable_cores(), MOST_WORKERS), "analysis")
         with reading(writer.folder) as db:
             self.mount = folder_mounts.last_mount(db, source.folder.path)
 
@@ -70,38 +86,41 @@ class Conveyor:
             captures.renumber(db, files)
 
     def take(self, arrivals: Iterable[Arrival]) -> Iterator[tuple[WatchedFile, bool]]:
-        begun: deque[tuple[WatchedFile, Callable[[], object]]] = deque()
+        begun: deque[_Begun] = deque()
         try:
             for arrival in arrivals:
-                if self._stop.is_set() or arrival.file is None:
+                if self._stop.is_set() or (file := arrival.file) is None:
                     break
                 self._check_room()
-                is_suspect, file = self._attempts.deaths(arrival.file), arrival.file
-                begun.append((file, partial(self._try, arrival, file) if is_suspect else self._begin(arrival, file, 0)))
-                while len(begun) > self._at_once or sum(each.stamp.size for each, _ in begun) > MOST_BYTES_AHEAD:
-                    yield self._finish(*begun.popleft())
+                is_suspect = self._attempts.deaths(file)
+                begun.append(
+                    _Begun(file, partial(self._try, arrival, file)) if is_suspect else self._begin(arrival, file, 0)
+                )
+                while len(begun) >= MOST_AHEAD or sum(each.file.stamp.size for each in begun) > MOST_BYTES_AHEAD:
+                    yield from self._finish_oldest(begun)
             while begun and not self._stop.is_set():
-                yield self._finish(*begun.popleft())
+                yield from self._finish_oldest(begun)
             self.fault = None
         except Exception as error:
-            while begun:
-                self._attempts.end(begun.pop()[0])
+            for each in begun:
+                if each.analysis:
+                    each.analysis.cancel()
+                self._attempts.end(each.file)
             self._pause(error)
 
-    def _begin(self, arrival: Arrival, file: WatchedFile, deaths: int) -> Callable[[], object]:
-        """Gives what remains to be done."""
+    def _begin(self, arrival: Arrival, file: WatchedFile, deaths: int) -> _Begun:
         self._attempts.begin(file, deaths)
         try:
             if self._slides.offer(arrival):
-                return lambda: None
+                return _Begun(file, lambda: None)
             taking = self._intake.begin(arrival, advance=self.source.pulse.advance)
         except UnfinishedError:
-            return _unfinished
+            return _Begun(file, _unfinished)
         except Exception:
             self._attempts.end(file)
             raise
-        analysed = self._workers.submit(self._intake.analyse, taking)
-        return lambda: self._intake.finish(taking, analysed.result())
+        analysis = self._workers.submit(self._intake.analyse, taking)
+        return _Begun(file, lambda: self._intake.finish(taking, analysis.result()), taking, analysis)
 
     def _try(self, arrival: Arrival, file: WatchedFile) -> None:
         """A file that was under way when the daemon last died."""
@@ -113,20 +132,29 @@ class Conveyor:
             return
         with self._attempts.one_suspect:
             try:
-                self._begin(arrival, file, deaths)()
+                self._begin(arrival, file, deaths).finish()
             finally:
                 self._attempts.end(file)
 
-    def _finish(self, file: WatchedFile, remainder: Callable[[], object]) -> tuple[WatchedFile, bool]:
-        try:
-            with self.source.pulse.working():
-                remainder()
-        except UnfinishedError:
-            return file, False
-        finally:
-            self._attempts.end(file)
+    def _finish_oldest(self, begun: deque[_Begun]) -> Iterator[tuple[WatchedFile, bool]]:
+        """And with it those that are ready soon after: pooling a large sample costs more than storing a field."""
+        oldest, is_taken = list(islice(begun, MOST_TOGETHER)), True
+        with self.source.pulse.working():
+            if oldest[0].analysis:
+                wait([oldest[0].analysis])
+                wait([each.analysis for each in oldest if each.analysis], GATHERING_S)
+            ready = takewhile(lambda each: each.is_analysed, oldest)
+            together = [(each.taking, each.analysis.result()) for each in ready if each.taking and each.analysis]
+            count = len(together) if len(together) > 1 and self._intake.finish_together(together) else 0
+            try:
+                if not count:
+                    oldest[0].finish()
+            except UnfinishedError:
+                is_taken = False
         self.fault = None
-        return file, True
+        for each in oldest[: count or 1]:
+            self._attempts.end(begun.popleft().file)
+            yield each.file, is_taken
 
     def _pause(self, error: Exception) -> None:
         if self._stop.is_set():

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -115,10 +115,6 @@ class Intake:
             return self._failed(taking, fault)
 
     def finish(self, taking: Taking, analysed: list[NewField]) -> list[int]:
-        if taking.same and taking.arrival.file:
-            with self._writer.transaction() as db:
-                self._mark_taken(db, taking.arrival.file, taking.same.id, taking.unfinished)
-            return []
         try:
             return self._store(taking, analysed)
         except _OvertakenError as overtaken:
@@ -128,6 +124,16 @@ class Intake:
             raise
         except Exception as fault:
             return self._store(replace(taking, chosen=Destination(None)), self._failed(taking, fault))
+
+    def finish_together(self, analysed: Sequence[tuple[Taking, list[NewField]]]) -> bool:
+        """One transaction, which pools each sample once. False, with nothing stored, if one needs `finish`."""
+        try:
+            self._store_all(analysed)
+        except _PASSING:
+            raise
+        except Exception:
+            return False
+        return True
 
     def give_up(self, arrival: Arrival, cause: str) -> None:
         """Keeps the file, unopened, with a failed result."""
@@ -167,7 +173,7 @@ class Intake:
                 raise ConflictError("this file already has a newer result")
             _replace(db, result_id)
             sample = None if where.sample_id is None else samples.unsigned(db, where.sample_id)
-            return self._add(db, where.capture_id, analysed, sample, where.side, keep_settings=True)[0]
+            return self._add(db, where.capture_id, analysed, sample, where.side)[0]
 
     def start_job(
         self, arrival: Arrival, copy: Path, sha256: str, recipe: Recipe, chosen: Destination | None
@@ -202,7 +208,7 @@ class Intake:
             if not old["signed"]:
                 _replace(db, old["id"])
                 pool_again(db, self._bench, old["sample_id"])
-        return self._add(db, job.capture_id, [new], _open_sample(db, job.sample_id), job.side, keep_settings=True)
+        return self._add(db, job.capture_id, [new], _open_sample(db, job.sample_id), job.side)
 
     def _analyse(
         self,
@@ -228,20 +234,40 @@ class Intake:
         return self._analyse(self._bench.analyser(taking.recipe), [page])
 
     def _store(self, taking: Taking, analysed: list[NewField]) -> list[int]:
-        arrival, file = taking.arrival, taking.arrival.file
+        return self._store_all([(taking, analysed)])
+
+    def _store_all(self, analysed: Sequence[tuple[Taking, list[NewField]]]) -> list[int]:
         with self._writer.transaction() as db:
-            sample, side = place(db, self._bench, arrival, taking.chosen)
-            # Files are analysed ahead of their turn, by which a sample may have filled or a protocol changed.
-            if file and not taking.chosen and (due := recipe_for(db, self._bench, arrival, sample)) != taking.recipe:
-                raise _OvertakenError(due)
-            capture_id = captures.add_capture(db, self._writer.folder.images, arrival, taking.kept)
-            if file and taking.recipe.objective:
-                captures.note_objective(db, capture_id, taking.recipe.objective)
-            if file:
-                self._mark_taken(db, file, capture_id, taking.unfinished or _shorter_stack(db, file, analysed))
-            return self._add(db, capture_id, analysed, sample, side, keep_settings=file is not None)
+            ids = [result_id for each in analysed for result_id in self._store_unpooled(db, *each)]
+            for sample_id in {fields.place_of(db, each).sample_id for each in ids}:
+                pool_again(db, self._bench, sample_id)
+            return ids
+
+    def _store_unpooled(self, db: Database, taking: Taking, analysed: list[NewField]) -> list[int]:
+        arrival, file = taking.arrival, taking.arrival.file
+        if file and taking.same:
+            self._mark_taken(db, file, taking.same.id, taking.unfinished)
+            return []
+        sample, side = place(db, self._bench, arrival, taking.chosen)
+        # Files are analysed ahead of their turn, by which a sample may have filled or a protocol changed.
+        if file and not taking.chosen and (due := recipe_for(db, self._bench, arrival, sample)) != taking.recipe:
+            raise _OvertakenError(due)
+        capture_id = captures.add_capture(db, self._writer.folder.images, arrival, taking.kept)
+        if file and taking.recipe.objective:
+            captures.note_objective(db, capture_id, taking.recipe.objective)
+        if file:
+            self._mark_taken(db, file, capture_id, taking.unfinished or _shorter_stack(db, file, analysed))
+        return self._add_unpooled(db, capture_id, analysed, sample, side, keep_settings=file is not None)
 
     def _add(
+        self, db: Database, capture_id: int, analysed: list[NewField], sample: Sample | None, side: Side
+    ) -> list[int]:
+        """To a capture that was stored earlier."""
+        ids = self._add_unpooled(db, capture_id, analysed, sample, side, keep_settings=True)
+        pool_again(db, self._bench, fields.place_of(db, ids[0]).sample_id)
+        return ids
+
+    def _add_unpooled(
         self,
         db: Database,
         capture_id: int,
@@ -249,7 +275,7 @@ class Intake:
         sample: Sample | None,
         side: Side,
         *,
-        keep_settings: bool = False,
+        keep_settings: bool,
     ) -> list[int]:
         """The sample or its settings may have changed during the analysis; those that hold now are applied."""
         assay = self._bench.assay_named(analysed[0].result.assay)
@@ -258,7 +284,7 @@ class Intake:
             sample_id, settings = sample.id, sample.settings
         elif assay.name == self._bench.assay.name and not keep_settings:
             settings = self._bench.settings(db)
-        ids = []
+        ids, stored = [], {}
         for new in analysed:
             result = new.result
             if result.settings != settings:
@@ -272,10 +298,10 @@ class Intake:
             save_field(db, self._bench, ids[-1], result, Review())
             fields.log_event(db, ids[-1], fields.PROGRAM, "analysed", {})
             output_queue.queue(db, ids[-1])
+            stored[ids[-1]] = result
         # The camera's fields were judged before they were taken, with the stage's track.
         if sample_id is not None and fields.place_of(db, ids[0]).source not in LIVE_SOURCES:
-            note_overlaps(db, ids, sample_id)
-        pool_again(db, self._bench, sample_id)
+            note_overlaps(db, ids, sample_id, stored)
         return ids
 
     def _mark_taken(self, db: Database, file: WatchedFile, capture_id: int, unfinished: Capture | None) -> None:

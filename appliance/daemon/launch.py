@@ -14,7 +14,7 @@ from appliance.daemon.bench import Bench
 from appliance.daemon.station import Station
 from appliance.errors import UsageError
 from appliance.pipeline import Analyser
-from appliance.sources.folder import FolderSource
+from appliance.sources.folder import FolderSource, Patience
 from appliance.sources.naming import SamplePattern
 from appliance.sources.roots import look_at
 from appliance.store import protocols
@@ -62,12 +62,12 @@ def check_folders(config: Config, bench: Bench, db: Database) -> list[Path]:
     return [each.path for each in looks]
 
 
-def folder_sources(config: Config, station: Station) -> list[FolderSource]:
+def folder_sources(config: Config, station: Station, patience: Patience | None = None) -> list[FolderSource]:
     with station.reading() as db:
         roots = check_folders(config, station.bench, db)
     taken, images = station.taken_files(), station.folder.images
     return [
-        FolderSource(folder, taken, images, neighbours=[each for each in roots if each != root])
+        FolderSource(folder, taken, images, patience, neighbours=[each for each in roots if each != root])
         for folder, root in zip(config.folder, roots, strict=True)
     ]
 

@@ -30,7 +30,7 @@ class Destination:
 
 def with_room(db: Database, sample_id: int) -> Sample:
     sample = samples.unsigned(db, sample_id)
-    if _is_full(sample):
+    if _is_full(db, sample):
         raise ConflictError(f"a sample holds at most {MOST_FIELDS} fields; start another")
     return sample
 
@@ -40,7 +40,7 @@ def existing_sample(db: Database, bench: Bench, arrival: Arrival, chosen: Destin
         return None if chosen.sample_id is None else with_room(db, chosen.sample_id)
     named, collecting = arrival.sample, samples.collecting(db)
     is_meant = collecting and (named is None or named.name == collecting.name)
-    if collecting and is_meant and not _is_full(collecting) and _suits(db, bench, collecting, arrival.folder):
+    if collecting and is_meant and not _is_full(db, collecting) and _suits(db, bench, collecting, arrival.folder):
         return collecting
     return _continued(db, bench, named, bench.recipe_of(db, arrival.folder)) if named else None
 
@@ -85,7 +85,7 @@ def _suits(db: Database, bench: Bench, sample: Sample, folder: Folder | None) ->
 def _continued(db: Database, bench: Bench, named: NamedSample, recipe: Recipe) -> Sample | None:
     span = named.pictured_at - ONE_SITTING, named.pictured_at + ONE_SITTING
     sample = samples.named_by_source(db, named.key, recipe.assay, *span)
-    if sample is None or sample.signed_at or _is_full(sample):
+    if sample is None or sample.signed_at or _is_full(db, sample):
         return None
     # A new dilution at the bench means a new mixture; a corrected one in the sample does not.
     differs = contradicted(bench.assay_named(recipe.assay), sample.settings, recipe.settings)
@@ -98,5 +98,5 @@ def _started(db: Database, bench: Bench, named: NamedSample, folder: Folder | No
     return samples.get(db, samples.add_sample(db, details | protocol, bench.recipe_of(db, folder), PROGRAM))
 
 
-def _is_full(sample: Sample) -> bool:
-    return sample.pool.pooled + len(sample.pool.not_pooled) >= MOST_FIELDS
+def _is_full(db: Database, sample: Sample) -> bool:
+    return len(samples.field_ids(db, sample.id)) >= MOST_FIELDS

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 from typing import Self
 
 import numpy as np
@@ -50,10 +51,10 @@ class Landmarks:
         return 1 / clump_sizes(self.centres, self.diameters)
 
     def within(self, other_size: Array, offset: Array) -> Array:
-        """Which would show whole in another picture, where they lie `offset` farther on."""
-        low, high = np.maximum(-offset, 0), np.minimum(other_size - offset, self.size)
-        margin = self.diameters[:, None] / 2
-        inside: Array = ((self.centres >= low + margin) & (self.centres <= high - margin)).all(axis=1)
+        """Which would show whole in another picture, where they lie `offset` farther on. A row for each offset."""
+        low, high = np.maximum(-offset, 0)[..., None], np.minimum(other_size - offset, self.size)[..., None]
+        margin, centres = self.diameters / 2, self.centres.T
+        inside: Array = ((centres >= low + margin) & (centres <= high - margin)).all(axis=-2)
         return inside
 
 
@@ -81,11 +82,13 @@ def compare(new: Landmarks, old: Landmarks) -> Comparison:
     tolerance = max(new.tolerance, old.tolerance)
     in_new, in_old = _pairs(new.centres, old.centres, tolerance)
     is_unmoved = len(in_new) > 0 and 2 * len(in_new) >= UNMOVED * (len(new) + len(old))
-    new, old = new[~np.isin(np.arange(len(new)), in_new)], old[~np.isin(np.arange(len(old)), in_old)]
-    best, offset = math.log(4 * float(old.size.prod()) / (math.pi * tolerance**2)) + SURE, None
-    for candidate in _likely_offsets(new, old, tolerance):
-        if (odds := _log_odds(new, old, candidate, tolerance)) > best:
-            best, offset = odds, candidate
+    if len(in_new):
+        new, old = (each[np.bincount(same, minlength=len(each)) == 0] for each, same in ((new, in_new), (old, in_old)))
+    offset = None
+    if candidates := _likely_offsets(new, old, tolerance):
+        odds = _log_odds(new, old, np.array(candidates), tolerance)
+        if odds.max() > math.log(4 * float(old.size.prod()) / (math.pi * tolerance**2)) + SURE:
+            offset = candidates[odds.argmax()]
     return Comparison(offset, is_unmoved and offset is None, new, old)
 
 
@@ -109,22 +112,24 @@ def _likely_offsets(new: Landmarks, old: Landmarks, tolerance: float) -> list[Ar
         chance = len(bins) * side**2 * np.prod(np.maximum(1 - np.abs(places) / span, 0) / span, axis=1)
         for each in chosen[np.argsort((chance - votes[chosen]) / np.sqrt(chance + 0.5))[:CANDIDATES]]:
             voters = np.flatnonzero(bins == each)
-            likely.append(np.median([across[voters], down[voters]], axis=1))
+            likely.append(np.array([median(across[voters].tolist()), median(down[voters].tolist())]))
     return likely
 
 
-def _log_odds(new: Landmarks, old: Landmarks, offset: Array, tolerance: float) -> float:
-    """For the pictures sharing a part at that offset, against their objects lying as they do by chance."""
-    in_new, in_old = _pairs(new.centres + offset, old.centres, tolerance)
-    should_new, should_old = new.within(old.size, offset), old.within(new.size, -offset)
+def _log_odds(new: Landmarks, old: Landmarks, offsets: Array, tolerance: float) -> Array:
+    """For the pictures sharing a part at each offset, against their objects lying as they do by chance."""
+    paired, in_old = _pairs((new.centres + offsets[:, None]).reshape(-1, 2), old.centres, tolerance)
+    tried, in_new = np.divmod(paired, len(new))
+    should_new, should_old = new.within(old.size, offsets), old.within(new.size, -offsets)
     # The density where they overlap, if higher: cells may crowd into one part of the picture.
-    shared_area = max(float(np.prod(np.maximum(old.size - np.abs(offset), 0))), 0.1 * float(old.size.prod()))
-    density = max(len(old) / float(old.size.prod()), should_old.sum() / shared_area)
-    by_chance = min(density * math.pi * tolerance**2, 0.5)
-    should_new[in_new] = should_old[in_old] = False
-    found = float(np.minimum(new.weights[in_new], old.weights[in_old]).sum())
-    missed = float(new.weights[should_new].sum() + old.weights[should_old].sum()) / 2
-    return found * math.log(FOUND_AGAIN / by_chance) + missed * math.log((1 - FOUND_AGAIN) / (1 - by_chance))
+    shared_area = np.maximum(np.maximum(old.size - np.abs(offsets), 0).prod(axis=1), 0.1 * old.size.prod())
+    density = np.maximum(len(old) / old.size.prod(), should_old.sum(axis=1) / shared_area)
+    by_chance = np.minimum(density * math.pi * tolerance**2, 0.5)
+    should_new[tried, in_new] = should_old[tried, in_old] = False
+    found = np.bincount(tried, np.minimum(new.weights[in_new], old.weights[in_old]), len(offsets))
+    missed = (should_new @ new.weights + should_old @ old.weights) / 2
+    odds: Array = found * np.log(FOUND_AGAIN / by_chance) + missed * np.log((1 - FOUND_AGAIN) / (1 - by_chance))
+    return odds
 
 
 def _pairs(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
@@ -137,6 +142,8 @@ def _pairs(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
     counts = end - first
     in_one = np.repeat(np.arange(len(one)), counts)
     in_other = by_x[np.arange(len(in_one)) + np.repeat(end - np.cumsum(counts), counts)]
+    level = np.abs(one[:, 1][in_one] - other[:, 1][in_other]) < tolerance
+    in_one, in_other = in_one[level], in_other[level]
     distances = np.hypot(*(one[in_one] - other[in_other]).T)
     near = np.flatnonzero(distances < tolerance)
     near = near[np.argsort(distances[near])]

@@ -31,8 +31,8 @@ from appliance.sources.scanning import SHORTEST_REST_S, Scans
 from appliance.sources.tree import Tree
 
 TICK_S = 0.1
-FILES_PER_TURN = 100
-TURN_S = 2  # after which the folder is looked at again
+FILES_PER_TURN = 200
+TURN_S = 4  # after which the folder is looked at again
 REST_PER_SCAN = 200
 SLOWEST_BYTES_PER_S = 1e6
 

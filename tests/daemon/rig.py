@@ -15,7 +15,10 @@ from appliance.assays.declaration import Method
 from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.hemocytometer.assay import HEMOCYTOMETER
 from appliance.assays.hemocytometer.ruling.detect import survey
+from appliance.config.file import Config
+from appliance.config.folder import Folder
 from appliance.config.web import Web
+from appliance.daemon.launch import folder_sources
 from appliance.daemon.station import Station, open_station
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
@@ -130,12 +133,17 @@ def running(
     data: str = "data",
     patience: Patience = BRISK,
     pattern: SamplePattern | None = None,
+    folders: Sequence[Folder] | None = None,
     **settings: object,
 ) -> Iterator[Rig]:
+    """It watches `inbox`, unless it is given `folders`."""
     inbox, folder = tmp_path / "inbox", DataFolder(tmp_path / data)
     inbox.mkdir(exist_ok=True)
     with listen(Web(port=0)) as listener, open_station(folder, disc_analyser(**settings)) as station:
-        station.start(FolderSource(inbox, station.taken_files(), folder.images, patience, pattern))
+        if folders is None:
+            station.start(FolderSource(inbox, station.taken_files(), folder.images, patience, pattern))
+        for source in folder_sources(Config(folder=tuple(folders)), station, patience) if folders else ():
+            station.start(source)
         server, url = create_server(station), address_of(listener)
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import shutil
 import time
 from dataclasses import replace
@@ -52,6 +53,28 @@ def test_a_renamed_file_is_not_taken_again_but_a_copy_is(rig):
     rig.expect(("a.png", 3), ("c.png", 3))
 
 
+def test_links_to_a_file_are_files_of_their_own(rig):
+    rig.add("a.png", encoded(3))
+    (rig.inbox / "b.png").hardlink_to(rig.inbox / "a.png")
+    (rig.inbox / "c.png").symlink_to(rig.inbox / "a.png")
+    rig.expect(("a.png", 3), ("b.png", 3), ("c.png", 3))
+
+
+def test_a_stack_that_is_written_plane_by_plane_ends_with_one_result_a_plane(rig):
+    for planes in (2, 3):
+        tifffile.imwrite(
+            rig.inbox / "a.tif", [discs(count) for count in range(1, planes + 1)], photometric="minisblack"
+        )
+        rig.expect(*(("a.tif", count) for count in range(1, planes + 1)))
+
+
+def test_a_refusal_gives_way_to_the_file_whose_header_was_written_last(rig):
+    content = encoded(5)
+    assert rig.add("a.png", b"?" * 100 + content[100:30_000])["status"] == "refused"
+    (rig.inbox / "a.png").write_bytes(content)
+    rig.expect(("a.png", 5))
+
+
 def test_a_new_file_is_not_taken_for_the_deleted_one_whose_inode_it_got(rig):
     rig.add("a.png", encoded(3))
     (rig.inbox / "a.png").unlink()
@@ -60,7 +83,16 @@ def test_a_new_file_is_not_taken_for_the_deleted_one_whose_inode_it_got(rig):
 
 
 def test_temporary_hidden_and_other_files_are_passed_over(rig):
-    for name in ("a.png.filepart", "._b.png", "Thumbs.db", "notes.txt"):
+    for name in (
+        "a.png.filepart",
+        "._b.png",
+        "Thumbs.db",
+        "notes.txt",
+        "a.overlay.jpg",
+        "@eaDir/a.png",
+        "$RECYCLE.BIN/a.png",
+    ):
+        (rig.inbox / name).parent.mkdir(exist_ok=True)
         (rig.inbox / name).write_bytes(encoded(3))
     os.mkfifo(rig.inbox / "pipe.png")
     rig.expect()
@@ -189,12 +221,17 @@ def test_a_vanished_folder_shows_and_is_picked_up_again(rig):
     assert rig.source()["state"] == "running"
 
 
-def test_more_files_than_may_be_pending_are_all_taken(tmp_path, monkeypatch):
+def test_more_files_than_may_be_pending_are_all_taken_oldest_first(tmp_path, monkeypatch):
     monkeypatch.setattr("appliance.sources.backlog.MAX_PENDING", 3)
+    (tmp_path / "inbox/flask").mkdir(parents=True)
+    counts = random.Random(1).sample(range(12), 12)
+    for age, count in enumerate(counts):
+        (tmp_path / f"inbox/flask/{count}.png").write_bytes(encoded(count))
+        os.utime(tmp_path / f"inbox/flask/{count}.png", (1000 + age, 1000 + age))
     with running(tmp_path) as rig:
-        for count in range(8):
-            (rig.inbox / f"{count}.png").write_bytes(encoded(count))
-        eventually(lambda: sorted(rig.counts()) == [(f"{count}.png", count) for count in range(8)])
+        rig.expect(*((f"flask/{count}.png", count) for count in counts))
+        pool = rig.get("/samples/1")["pool"]
+        assert pool["pooled"] + len(pool["not_pooled"]) == 12
 
 
 def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing(rig, monkeypatch):
