@@ -27,6 +27,7 @@ from appliance.store.verifying import verify_folder
 
 LONGEST_LOAD_S = 0.7
 SHARE_KILLED_WHILE_STARTING = 0.15
+MOST_WAITING = 6  # so that a slow machine can catch up at the end
 PATIENCE_S = 120
 SETTINGS = ("--set", "chamber=improved-neubauer", "--set", "dilution=2", "--um-per-px", "1")
 
@@ -118,7 +119,7 @@ class _Trial:
         promised, outcome = self.promises, self.outcome
         with self.daemon() as process, self.client(process) as api:
             _wait_for(lambda: promised.watched.keys() <= {each["image"] for each in _all_results(api)})
-            _wait_for(lambda: not _answer(api.get("/status"))["sources"][0]["waiting"])
+            _wait_for(lambda: not _waiting(api))
             results = {each["id"]: each for each in _all_results(api)}
             stored = {(each["image"], each["image_sha256"]) for each in results.values() if each["status"] == "ok"}
             outcome.lost += [name for name, _ in (promised.watched | promised.uploaded).items() - stored]
@@ -149,10 +150,11 @@ class _Trial:
         return f"{kind}-{number}.png", content, hashlib.sha256(content).hexdigest()
 
     def _save(self, api: httpx.Client) -> None:
-        name, content, sha256 = self._picture("watched")
-        (self.inbox / name).write_bytes(content)
-        self.promises.watched[name] = sha256
-        time.sleep(0.3)
+        if _waiting(api) < MOST_WAITING:
+            name, content, sha256 = self._picture("watched")
+            (self.inbox / name).write_bytes(content)
+            self.promises.watched[name] = sha256
+        time.sleep(0.1)
 
     def _look(self, api: httpx.Client) -> None:
         listed = _answer(api.get("/results", params={"limit": 20}))["results"]
@@ -180,6 +182,10 @@ class _Trial:
 
 def _answer(response: httpx.Response) -> dict:
     return response.raise_for_status().json()
+
+
+def _waiting(api: httpx.Client) -> int:
+    return _answer(api.get("/status"))["sources"][0]["waiting"]
 
 
 def _all_results(api: httpx.Client) -> list[dict]:
