@@ -117,7 +117,7 @@ class ModelDesk:
             if lesson.hold_back:
                 with reading(self._writer.folder) as db:
                     default = promoting.uses(db, self._bench, declared)[0].method
-                errand.kind, errand.step, errand.total = "rehearsal", "Rehearsing", 0
+                errand.kind, errand.step, errand.done, errand.total = "rehearsal", "Rehearsing", 0, 0
                 self._rehearse(errand, promoting.unless_gone(declared, default), made_by)
 
         return self.errands.start("teaching", assay, name, work)

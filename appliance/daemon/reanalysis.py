@@ -93,11 +93,12 @@ class Reanalysis:
         """By default with the method that its protocol, or else its assay, has now."""
         assay, settings = self._bench.assay_named(old.assay), old.settings
         in_use = {each.protocol: each.method for each in promoting.uses(db, self._bench, assay)}
-        method = method or in_use.get(sample and sample.protocol, in_use[None])
+        protocol, objective = (sample.protocol, sample.objective) if sample else (None, None)
+        method = method or in_use.get(protocol, in_use[None])
         promoting.check_usable(assay, method)
         if sample and sample_well(db, sample, assay):  # a grade holds only beside the slide's controls
             settings = settings | NO_CONTROLS.as_settings(controls_of(assay))
-        return Recipe(assay=old.assay, method=method, settings=settings, objective=sample and sample.objective)
+        return Recipe(assay=old.assay, method=method, settings=settings, objective=objective)
 
     def _analysed(self, result_id: int, place: Place, old: Result, recipe: Recipe) -> _Again:
         if self._stop.is_set():

@@ -34,4 +34,5 @@ TABLES: tuple[str, ...] = (
         reason text
     )""",
     "create index results_by_assay on results (assay, id)",
+    "create index field_events_edits on field_events (result_id) where action = 'edited'",
 )

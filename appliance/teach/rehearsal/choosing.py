@@ -25,14 +25,18 @@ def choose(
     chosen = (by_neither if known_objects(by_neither) >= FEWEST_OBJECTS else unseen)[-MOST_FIELDS:]
     notes = []
     if seen := sum(each.pixels_sha256 in of_old for each in chosen):
-        notes.append(f"{old} learnt from {seen} of these {len(chosen)} fields, which favours it.")
+        notes.append(f"{old} learnt from {some_of(seen, len(chosen))}, which favours it.")
     groups = {each.group for each in reviewed if each.pixels_sha256 in of_new}
     if alike := sum(each.group in groups for each in chosen):
         notes.append(
-            f"{new} learnt from other fields of the same sample as {alike} of these {len(chosen)}, which favours it. "
-            "Fields of a new sample are a harder test."
+            f"{new} learnt from other fields that may be of the same specimen as {some_of(alike, len(chosen))}, "
+            "which favours it. Fields of a new sample are a harder test."
         )
     return chosen, notes
+
+
+def some_of(count: int, total: int) -> str:
+    return f"{count} of these {total} fields" if count < total else "these fields" if total > 1 else "this field"
 
 
 def known_objects(labelled: Sequence[LabelledField]) -> int:

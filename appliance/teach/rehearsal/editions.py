@@ -101,10 +101,11 @@ class Editions(Shelf):
         return None if newest == _tagged(base_of(name), edition.networks) else newest
 
     def keep(self, name: str) -> None:
+        """Also mends a damaged copy, while that network is still installed."""
         with _writing:
-            if self.edition(name) or not (models := self[name].models):
+            keep_copies(self._data, models := self[name].models)
+            if self.edition(name) or not models:
                 return
-            keep_copies(self._data, models)
             edition = Edition(networks=hashes_of(models))
             if name in self.shipped:  # so that it has a name outside the daemon too
                 self.note(_tagged(name, edition.networks), edition)

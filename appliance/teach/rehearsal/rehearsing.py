@@ -16,7 +16,7 @@ from appliance.store.promotions import analysing_hashes
 from appliance.store.rehearsals import Answer, Difference, Outcome, Rehearsed
 from appliance.teach.from_store import reviewed_fields
 from appliance.teach.labelled import LabelledField
-from appliance.teach.rehearsal.choosing import choose, known_objects
+from appliance.teach.rehearsal.choosing import choose, known_objects, some_of
 from appliance.teach.rehearsal.comparing import Comparison, compare, disagreements
 from appliance.teach.rehearsal.editions import editions_of
 from appliance.teach.rehearsal.judging import class_table, judge, scores_of
@@ -117,7 +117,7 @@ def _head_starts(
         new: sum(each.began_as == new_sha256 != old_sha256 for each in done),
     }
     return [
-        f"The review of {count} of these {len(done)} fields began from the answer of {name}. "
+        f"The review of {some_of(count, len(done))} began from the answer of {name}. "
         "That favours it: a mistake that nobody noticed counts as right."
         for name, count in began.items()
         if count

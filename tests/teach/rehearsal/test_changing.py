@@ -8,7 +8,14 @@ from onnx import TensorProto
 
 from appliance.daemon.errands import Errands
 from appliance.errors import ConflictError
+from appliance.store.data_folder import DataFolder
+from appliance.store.database import reading
 from appliance.store.rehearsals import add_rehearsal
+from appliance.teach.card import Card
+from appliance.teach.from_store import reviewed_fields
+from appliance.teach.graph import as_onnx
+from appliance.teach.rehearsal.choosing import choose
+from appliance.teach.rehearsal.editions import with_editions
 from appliance.teach.rehearsal.rehearsing import rehearse
 from tests.daemon.rig import eventually, running
 from tests.teach.rehearsal import lamp_assay, lamps
@@ -190,6 +197,30 @@ def test_the_fields_worth_correcting_are_unreviewed_and_unlike_those_reviewed(tm
         suggested = rig.get(f"{LAMPS}/suggestions")["fields"]
         assert (suggested[0]["image"], suggested[0]["reason"]) == ("pale.png", "It looks unlike the reviewed fields.")
         assert (len(suggested), rig.get(f"{LAMPS}/models")["reviewed"]) == (3, 2)
+
+
+def test_a_rehearsal_shuns_what_the_new_method_learnt_from_and_the_old_one_too_while_enough_is_left(tmp_path):
+    before_an_upgrade(tmp_path, fields=4)
+    folder = DataFolder(tmp_path / "data")
+    assay = with_editions(lamp_assay.LAMPS, folder)
+    (folder.taught / "lamps").mkdir(exist_ok=True)
+    with reading(folder) as db:
+        reviewed = reviewed_fields(db, folder, assay)
+        for name, learnt in {"new": reviewed[:1], "little": reviewed[1:2], "much": reviewed[:3]}.items():
+            about = {"assay": "lamps", "taught_at": "", "taught_by": "", "version": "", "finder": "taught"}
+            card = Card(**about, learnt_from=[each.pixels_sha256 for each in learnt])
+            (folder.taught / "lamps" / f"{name}.onnx").write_bytes(as_onnx(card, {}, b"never run"))
+        assert choose(db, assay, reviewed, "little", "new")[0] == reviewed[2:]
+        chosen, notes = choose(db, assay, reviewed, "much", "new")
+    assert (chosen, notes[0]) == (reviewed[1:], "much learnt from 2 of these 3 fields, which favours it.")
+
+
+def test_teaching_that_fails_says_what_to_add(tmp_path):
+    with running(tmp_path) as rig:
+        assert "a method 'net' already" in refusal(rig, f"{LAMPS}/teach", name="net")
+        rig.post(f"{LAMPS}/teach", name="lab")
+        job = lamps.finished(rig)
+        assert (job["state"], job["problem"].startswith("no field of lamps has been reviewed")) == ("failed", True)
 
 
 def test_an_errand_runs_niced_and_alone_and_can_be_cancelled(tmp_path, monkeypatch):

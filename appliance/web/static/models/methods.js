@@ -34,7 +34,7 @@ export function methodCard(models, method, isBusy, open) {
   return html(
     "article",
     { class: "card panel", "aria-label": name },
-    html("div", { class: "row" }, html("div", { class: "row grow" }, html("h2", {}, name), badges), methodFileActions(models, method), actions),
+    html("div", { class: "row" }, html("div", { class: "row grow" }, html("h2", {}, name), badges), html("div", { class: "row" }, methodFileActions(models, method), actions)),
     problem ? html("p", { class: "note caution" }, `It cannot be used: ${problem}.`) : html("p", { class: "quiet" }, about(method)),
     html("div", { class: "row" }, models.rehearsals.filter((each) => each.new === name).map(rehearsed)),
     details(method),
