@@ -41,7 +41,7 @@ def _name(text: str) -> str:
 
 class Web(Section):
     host: Annotated[str, AfterValidator(plain_address)] = "127.0.0.1"
-    port: int = Field(DEFAULT_PORT, ge=0, le=65535)
+    port: int = Field(default=DEFAULT_PORT, ge=0, le=65535)
     names: tuple[Annotated[str, AfterValidator(_name)], ...] = ()
     certificate: Path | None = None
     key: Path | None = None

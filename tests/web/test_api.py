@@ -42,6 +42,12 @@ def test_a_wrong_number_is_422(rig, path):
     assert rig.api.get(path).status_code == 422
 
 
+@pytest.mark.parametrize("part", [r'"objective": "\ud800"', r'"settings": {"\ud800": 1, "chamber": "\ud800"}'])
+def test_half_a_character_is_422(rig, part):
+    answer = rig.api.post("/samples", content=f'{{"name": "a", {part}}}', headers={"Content-Type": "application/json"})
+    assert answer.status_code == 422
+
+
 @pytest.mark.parametrize(
     "headers",
     [{"Host": "other.test"}, {"Origin": "http://other.test"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}],

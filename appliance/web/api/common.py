@@ -23,7 +23,8 @@ class Problem(BaseModel):
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # Given a length, pydantic refuses half a character ("\ud800"), which neither SQLite nor an answer can hold.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_min_length=0)
 
 
 class Act(Body):
