@@ -9,7 +9,7 @@ from tests.service.test_drift import field
 def test_a_worn_instrument_is_flagged_apart_from_a_steady_one_and_can_be_taken_as_normal(rig, visit):
     worn = Wear(blur=1.5, lamp=0.7, specks=3)
     days = [
-        (day, (worn if day < 5 else Wear()).applied(field(3 * day + n))) for day in range(11, -1, -1) for n in range(3)
+        (day, (worn if day < 6 else Wear()).applied(field(4 * day + n))) for day in range(11, -1, -1) for n in range(4)
     ]
     store_days(rig.station, days, origin="<b>old")
     store_days(rig.station, [(day, field(100 + day)) for day in range(6, -1, -1)], origin="new")

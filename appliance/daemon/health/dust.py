@@ -37,7 +37,7 @@ def shade_of(frame: Frame) -> Array | None:
 
 
 def is_new_field(shade: Array, earlier: Sequence[Array]) -> bool:
-    """Of two different fields each has clear marks where the other has none, which no change of focus or light brings about."""
+    """Each of two different fields has clear marks where the other has none, whatever the focus and the light."""
     return all(_has_more(shade, each) and _has_more(each, shade) for each in earlier)
 
 
