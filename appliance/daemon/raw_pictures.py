@@ -26,7 +26,7 @@ def measure_range(image: Path, page: int, pages: int) -> PixelRange:
     return PixelRange(f"{bits} bits", dark, bright, float(2**bits - 1))
 
 
-def picture_between(image: Path, page: int, black: float, white: float, longest_side_px: int, pages: int = 0) -> bytes:
+def picture_between(image: Path, page: int, black: float, white: float, longest_side_px: int, pages: int) -> bytes:
     shown = finite(stored_frame(image, page, pages).pixels).clip(black, white)
     shown -= black
     shown *= 255 / (white - black)

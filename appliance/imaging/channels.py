@@ -23,6 +23,7 @@ _DYES = {
     GREEN: re.compile(r"fitc|fluorescein|gfp|green|^g$|(?<!\d)488(?!\d)", re.I),
     RED: re.compile(r"tritc|cy ?3|rfp|cherry|rhod|evans|red\b|^(r|pi)$|(?<!\d)(546|555|561|568|594)(?!\d)", re.I),
 }
+_LIT_GROUND = 70
 _TRANSMITTED = re.compile(r"bright|trans|phase|t.?pmt|esid|(?<![a-z])(bf|dic|dia|tl|td|ph\d?)(?![a-z])", re.I)
 
 
@@ -52,9 +53,12 @@ def is_transmitted(channel: Channel) -> bool:
         return True
     if dye_colour(channel.name):
         return False
-    small = cv2.blur(finite(sampled(channel.plane)), (3, 3))
+    sample = finite(sampled(channel.plane))
+    small = cv2.blur(sample, (3, 3))
     low, median, high = np.quantile(small, [0.002, 0.5, 0.998]).tolist()
-    noise = float(np.abs(finite(sampled(channel.plane)) - small).mean())
+    if channel.plane.dtype == np.uint8 and low > _LIT_GROUND:  # a deeper file may have any offset
+        return True
+    noise = float(np.abs(sample - small).mean())
     return bool(median > 0.4 * high and median - low > max(0.25 * (high - low), 2 * noise))
 
 

@@ -42,7 +42,7 @@ class Tiff:
             first = self._file.pages.first
             self._planes = [[Member(0)]] if is_scan(first) else planes_of(self._file, self._pages)
             self._check_limits()
-            check_whole(self._file, self._pages)
+            check_whole(self._file, [*self._pages, *_previews(first)])
             self.channels, self.bits = int(first.samplesperpixel), int(np.max(first.bitspersample))
             self.pages, self.planes = 1 if is_scan(first) else len(self._pages), len(self._planes)
             self._calibration = TiffCalibration(self._file)
@@ -86,6 +86,13 @@ class Tiff:
             plane_bytes=self.plane_bytes,
             pixels=sum(each.imagewidth * each.imagelength for plane in planes for each in plane),
         )
+
+
+def _previews(page: TiffPage) -> list[TiffPage]:
+    """They are never decoded, but a file that ends in them was cut."""
+    with suppress(tifffile.TiffFileError):
+        return [each.aspage() for each in islice(page.pages or (), MOST_PAGES)]
+    return []
 
 
 def _samples(page: TiffPage) -> Array:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,9 +17,9 @@ from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.guard import DecodingInterruptedError, call_guarded
 from appliance.imaging.guarded_reading import open_guarded
-from appliance.imaging.limits import TooLargeError
+from appliance.imaging.limits import MOST_BYTES, MOST_PIXELS, TooLargeError
 from appliance.imaging.whole_slide import WholeSlide, is_slide, open_slide
-from appliance.imaging.whole_slide.formats import is_beyond_a_picture
+from appliance.imaging.whole_slide.formats import slide_pixels
 from appliance.imaging.whole_slide.hashing import slide_sha256
 from appliance.imaging.whole_slide.mirax import is_mirax
 
@@ -65,8 +65,8 @@ def page_of_slide(path: Path, name: str, sha256: str | None = None) -> Page:
 
 def check_is_picture(path: Path) -> None:
     """Refuses a whole slide that cannot pass for a picture, and a large file that is past a limit, unread."""
-    if is_slide(path) and (is_mirax(path) or call_guarded(0, is_beyond_a_picture, path.absolute())):
-        raise RefusalError(NO_WHOLE_SLIDES)  # an MRXS file itself is a JPEG preview
+    if is_slide(path) and not _passes_for_picture(path):
+        raise RefusalError(NO_WHOLE_SLIDES)
     try:
         if path.stat().st_size > _QUICKLY_READ_BYTES:
             with open_guarded(path):
@@ -75,6 +75,14 @@ def check_is_picture(path: Path) -> None:
         raise
     except (RefusalError, OSError):  # reading it names the cause, and keeps the copy
         pass
+
+
+def _passes_for_picture(path: Path) -> bool:
+    if is_mirax(path):  # the file itself is a JPEG preview
+        return False
+    with suppress(RefusalError, OSError):  # reading it as a picture names the cause
+        return call_guarded(0, slide_pixels, path.absolute()) <= MOST_PIXELS and path.stat().st_size <= MOST_BYTES
+    return True
 
 
 def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:

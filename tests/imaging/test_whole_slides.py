@@ -108,7 +108,7 @@ def test_a_tiled_picture_is_a_slide_only_if_it_is_large_and_alone(tmp_path, monk
     tifffile.imwrite(tmp_path / "strips.tif", PIXELS)
     assert not any(map(is_slide, tmp_path.iterdir()))
     monkeypatch.setattr(tiled_tiff, "SMALLEST_FLAT_SLIDE_PIXELS", WIDTH * HEIGHT)
-    assert [each.name for each in tmp_path.iterdir() if is_slide(each)] == ["one.tif"]
+    assert [each.name for each in tmp_path.iterdir() if tiled_tiff.holds_slide(each)] == ["one.tif"]
 
 
 def test_slides_that_would_be_read_only_in_part_are_refused(tmp_path):

@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from appliance.errors import RefusalError
-from appliance.imaging.limits import MOST_BYTES, MOST_PIXELS, check_slide_dimensions, check_slide_size
+from appliance.imaging.guard import call_guarded
+from appliance.imaging.limits import check_slide_dimensions, check_slide_size
 from appliance.imaging.reading import TIFF_SIGNATURES
 from appliance.imaging.whole_slide import mirax
 from appliance.imaging.whole_slide.pyramid import WholeSlide, refusing_damage
@@ -18,12 +19,7 @@ def is_slide(path: Path) -> bool:
     if mirax.is_mirax(path):
         return path.is_file()
     with suppress(OSError, RefusalError):
-        if not _is_tiff(path):
-            return False
-        from appliance.imaging.whole_slide.tiled_tiff import holds_slide
-
-        with refusing_damage():
-            return holds_slide(path)
+        return _is_tiff(path) and call_guarded(0, _holds_slide, path.absolute())
     return path.suffix.lower() in SCANNER_SUFFIXES and path.is_file()
 
 
@@ -39,17 +35,21 @@ def open_slide(path: Path) -> WholeSlide:
     return slide
 
 
-def is_beyond_a_picture(path: Path) -> bool:
-    """Whether a slide is too large to be read whole."""
-    with suppress(RefusalError, OSError):  # reading it as a picture names the cause
-        slide = open_slide(path)
-        return slide.width * slide.height > MOST_PIXELS or path.stat().st_size > MOST_BYTES
-    return False
+def slide_pixels(path: Path) -> int:
+    slide = open_slide(path)
+    return slide.width * slide.height
 
 
 def slide_files(path: Path) -> list[Path]:
     """The file, and those of an MRXS slide's folder."""
     return [path, *(mirax.files_of(path) if mirax.is_mirax(path) else ())]
+
+
+def _holds_slide(path: Path) -> bool:
+    from appliance.imaging.whole_slide.tiled_tiff import holds_slide
+
+    with refusing_damage():
+        return holds_slide(path)
 
 
 def _opened(path: Path) -> WholeSlide:
