@@ -32,7 +32,8 @@ def delete_fields(db: Database, ids: Sequence[int]) -> int:
     ids = [*ids, *(earlier for each in ids for earlier in earlier_states(db, each))]
     chosen = "in (select value from json_each(?))"
     captures = json.dumps(column(db, f"delete from results where id {chosen} returning capture_id", json.dumps(ids)))
-    unused = "not exists (select 1 from results where capture_id = captures.id)"
+    unused = """not exists (select 1 from results where capture_id = captures.id)
+        and not exists (select 1 from slide_jobs where capture_id = captures.id)"""
     db.execute(f"update captures set deleted = 1 where id {chosen} and {unused}", [captures])
     kept = f"""select count(distinct image_file) from captures where not deleted
         and image_file in (select image_file from captures where id {chosen})"""

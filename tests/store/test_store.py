@@ -4,7 +4,7 @@ from appliance.daemon.station import open_station
 from appliance.errors import ScopesideError
 from appliance.pipeline.review import Remove
 from appliance.sources.arrival import Arrival
-from appliance.store import captures, erasing, fields, samples
+from appliance.store import captures, erasing, fields, samples, slide_jobs
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import open_writer, reading
 from appliance.store.reviewed import reviewed_fields
@@ -58,6 +58,19 @@ def test_a_deletion_that_was_broken_off_is_finished_at_the_next_start(folder):
     assert list(folder.images.rglob("*.png"))
     with open_station(folder, disc_analyser()):
         assert list(folder.images.rglob("*.png")) == []
+
+
+def test_an_image_that_waits_to_be_analysed_again_outlives_its_result(folder):
+    with open_station(folder, disc_analyser()) as station:
+        ids = station.intake.take(ARRIVAL)
+        with station.reading() as db:
+            recipe = station.bench.recipe(db)
+    with open_writer(folder) as writer:
+        with writer.transaction() as db:
+            slide_jobs.add_job(db, fields.place_of(db, ids[0]).capture_id, "a.png", recipe, sample_id=None, side=1)
+            erasing.delete_fields(db, ids)
+        erasing.erase_images(writer)
+    assert list(folder.images.rglob("*.png"))
 
 
 def test_a_second_writer_is_refused_until_the_first_is_gone(folder):
