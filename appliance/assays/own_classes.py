@@ -18,7 +18,7 @@ from appliance.imaging.frame import PixelSize
 
 OWN_CLASS = "own_class"  # a measure in findings
 COUNTS_AS = "counts_as"  # a measure in reports: the assay's label for an object of a lab's class
-LOOKED_FOR = "own_classes"  # in the findings' context: those that the method gives, so that none of one is a zero
+LOOKED_FOR = "own_classes"  # in the findings' context: 0 for each class that a method looked for, None if it could not
 UNLIKE = "unlike_examples"  # in the findings' context: true where a taught classifier left the classes to the assay
 COUNT_OF = "class_"  # before a class's name, it makes its key in a summary
 MOST_CLASSES = 20
@@ -107,15 +107,14 @@ def report_of(assay: Assay[Any], findings: Findings, settings: AssaySettings, si
     own = {each.id: each for each in findings.objects if OWN_CLASS in each.measures}
     objects = [with_own_class(each, None) for each in findings.objects] if own else findings.objects
     report = assay.report(replace(findings, objects=objects, context=context), settings, size)
-    counts: dict[str, int | None] = dict.fromkeys(findings.context.get(LOOKED_FOR, ()), 0)
+    counts: dict[str, int | None] = dict(findings.context.get(LOOKED_FOR, {}))
     if own or counts:
         report = _with_classes(report, own, counts, assay, settings)
     if findings.context.get(UNLIKE):
-        summary = report.summary | dict.fromkeys(COUNT_OF + name for name in counts)
         warning = (
             "The objects are unlike the taught examples, so they have the assay's own labels. Review, and teach again."
         )
-        report = replace(report, summary=summary, warnings=[*report.warnings, warning])
+        report = replace(report, warnings=[*report.warnings, warning])
     return report
 
 

@@ -49,7 +49,7 @@ class Classing:
 
     `is_classed` is false of an object that can have no class, and `seen_as` is the shipped network's class for the
     others. `features` adds to the colour, texture and shape that every assay has. `give` puts the taught labels into
-    the findings. A `kept` label stays unless the examples say otherwise, and a `withheld` one is no class to learn.
+    the findings. It takes many examples to overrule a `kept` label, and a `withheld` one is no class to learn.
 
     A lab's class counts as `usually` (by default the first label) unless someone says otherwise, or as `foreign`,
     which is never counted, where its name says that it is no cell. Where a summary `is_named` under the settings, the

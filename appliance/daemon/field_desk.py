@@ -11,7 +11,6 @@ from appliance.pipeline.result import Json
 from appliance.pipeline.review import Edit, as_logged, check_edit, replay
 from appliance.store import erasing, fields, samples
 from appliance.store.database import Writer
-from appliance.store.own_classes import with_kept_classes
 from appliance.store.sql import update
 
 FIELDS_PER_TRANSACTION = 100
@@ -30,7 +29,7 @@ class FieldDesk:
             machine, log = fields.load_result(db, result_id, objects=False), fields.edits_of(db, result_id)
             if machine.findings is None:
                 raise UsageError("this file was not analysed, so there is nothing to edit")
-            assay = with_kept_classes(self._bench.assay_named(machine.assay), self._writer.folder)
+            assay = self._bench.assay_named(machine.assay)
             check_edit(edit, *replay(machine.findings, log), assay)
             edit = as_logged(edit, assay)
             report_field(db, self._bench, result_id, machine, [*log, edit], machine.settings)

@@ -48,7 +48,7 @@ class Card(BaseModel):
     notes: list[str] = Field(default=[], description="What was left out of the examples, and why.")
     finder: FinderKind | None = Field(default=None, description="Null where the assay's own network finds the objects.")
     own_classes: list[Label] = Field(default=[], description="The lab's classes that it gives.")
-    overrules: list[str] = Field(default=[], description="Labels that the assay would keep, and that it changes.")
+    overrules: list[str] = Field(default=[], description="The assay's labels that its classifier may change.")
     learnt_from: list[str] = Field(default=[], description="The hash of each field's pixels.")
     groups: list[str] = Field(default=[], description="The specimens, where it learnt from a labelled folder.")
 

@@ -27,9 +27,9 @@ _NEAR = 0.5  # of a labelled object's longer side: a find further from its centr
 
 @dataclass
 class ClassExamples(Examples):
-    """`seen_as` counts the assay's own classes for them."""
+    """`seen_as` counts, for each of the assay's labels, the classes of the examples that it gave that label."""
 
-    seen_as: Counter[str] = field(default_factory=Counter)
+    seen_as: dict[str, Counter[str]] = field(default_factory=dict)
 
 
 def classes_in(fields: Sequence[LabelledField], classing: Classing) -> Counter[str]:
@@ -72,7 +72,7 @@ def class_examples(
             rows = features_of(assay, analysis, [found for _, found in usable]) if usable else []
             for (name, found), row in zip(usable, rows, strict=True):
                 examples.put(Example(row, name, labelled.group, labelled.pixels_sha256))
-                examples.seen_as[classing.seen_as(found)] += 1
+                examples.seen_as.setdefault(classing.seen_as(found), Counter())[name] += 1
         after_each(done)
     return examples
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from appliance.assays.declaration import Assay
+from appliance.assays.declaration import Assay, Label
 from appliance.assays.own_classes import own_classes
 from appliance.assays.teaching import Module
 from appliance.errors import UsageError
@@ -21,7 +21,7 @@ from appliance.teach.fitting import Learner, Learnt
 
 FEWEST_EXAMPLES = 10
 _OVER_CHANCE = 0.2  # of the way from guessing to always right
-_OVERRULED_FROM = 0.2  # of the examples: where the assay gave so many a label that it would keep, it is wrong here
+_FEWEST_TO_OVERRULE, _SHARE_TO_OVERRULE = 3, 0.2  # of the examples; the share is for a label that the assay keeps
 
 
 def check_enough(counts: Counter[str]) -> list[str]:
@@ -44,7 +44,7 @@ def learn_classes(assay: Assay[Any], examples: ClassExamples, named: Counter[str
     """
     counts = Counter(dict.fromkeys(named, 0) | Counter(each.label for each in examples.usable()))
     try:
-        notes = [f"Not learnt, so taken for another class. {each}" for each in check_enough(counts)]
+        notes = [f"Not learnt. {each}" for each in check_enough(counts)]
     except UsageError as error:
         raise UsageError(" ".join([str(error), *examples.notes()])) from None
     module = Module("Classes", tuple(sorted(name for name, count in counts.items() if count >= FEWEST_EXAMPLES)))
@@ -61,7 +61,7 @@ def learn_classes(assay: Assay[Any], examples: ClassExamples, named: Counter[str
         for name in module.stages
     ]
     # Evening the classes out would overcall the rare ones, and so bias every share.
-    learner = Learner(is_even=not is_census, is_weighted=False)
+    learner = Learner(is_even=not is_census, is_gentle=True)
     check, (apart, held_out) = (
         Check(title=module.title, within=None, classes=tallies, lacking=[]),
         _apart(usable, classes),
@@ -77,11 +77,21 @@ def learn_classes(assay: Assay[Any], examples: ClassExamples, named: Counter[str
     if held_out != "specimen":
         notes.append(f"The check held out {held_out}s, which flatters it. Add a second specimen of each class.")
     own = [label for name, label in own_classes(assay).items() if name in module.stages]
-    gives = {*module.stages, *(each.counts_as for each in own)}
-    common = {name for name, count in examples.seen_as.items() if count >= _OVERRULED_FROM * examples.seen_as.total()}
-    overrules = [each for each in assay.classing.kept if each in gives | common]
+    overrules = _overruled(assay, examples, module.stages, own)
     names = [f"{EDITION}/{index}" for index in range(features.shape[1])]
     return Learnt([check], {0: learner.fit(features, classes)}, names, [*notes, *examples.notes()], own, overrules)
+
+
+def _overruled(assay: Assay[Any], examples: ClassExamples, learnt: Sequence[str], own: Sequence[Label]) -> list[str]:
+    """The assay's labels that it may change. One that never saw a dead cell must not call it live."""
+    overruled = {*learnt, *(each.counts_as or "" for each in own)} - {each.name for each in own}
+    total = sum(each.total() for each in examples.seen_as.values())
+    for label, classes in examples.seen_as.items():
+        known = sum(classes[each] for each in learnt)
+        least = _SHARE_TO_OVERRULE * total if label in assay.classing.kept else _FEWEST_TO_OVERRULE
+        if known >= least and not classes[label]:
+            overruled.add(label)
+    return sorted(overruled)
 
 
 def _apart(examples: Sequence[Example], classes: Array) -> tuple[Array, str]:

@@ -16,8 +16,8 @@ from appliance.vision.texture import texture_of
 
 EDITION = "looks-1"  # a model's card names it; change it with anything that changes a feature
 
-_RADII = np.array([0.15, 0.35, 0.55, 0.75, 0.95, 1.2, 1.55], np.float32)  # of rings, in the object's radii
-_INSIDE = 4  # rings
+_RADII = np.array([0.15, 0.35, 0.55, 0.75, 0.95, 1.2, 1.55, 2.2, 3.2], np.float32)  # of rings, in the object's radii
+_INSIDE, _GROUND = 4, 6  # how many rings lie inside, and which is the surroundings
 _SPOKES = 16
 _POINTS = (_RADII[:, None] * np.exp(2j * np.pi * np.arange(_SPOKES) / _SPOKES)).ravel().astype(np.complex64)
 _RANKS = (np.array([0.03, 0.25, 0.5, 0.75, 0.97]) * _INSIDE * _SPOKES).astype(int)
@@ -56,7 +56,7 @@ def _rings(pixels: Array, boxes: Array) -> Array:
     sampled = cv2.remap(pixels, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     colours = cv2.LUT(sampled if sampled.ndim == 3 else cv2.cvtColor(sampled, cv2.COLOR_GRAY2RGB), _LOG)
     levels = np.stack(cv2.split(cv2.transform(colours, _OPPONENTS)), axis=1).reshape(len(boxes), 3, -1, _SPOKES)
-    levels -= np.sort(levels[:, :, -1])[:, :, None, _SPOKES // 2, None]
+    levels -= np.sort(levels[:, :, _GROUND])[:, :, None, _SPOKES // 2, None]
     profile = levels @ np.full(_SPOKES, 1 / _SPOKES, np.float32)
     ranks = np.sort(levels[:, :, :_INSIDE].reshape(len(boxes), 3, -1))[..., _RANKS]
     contrast = np.ptp(np.column_stack([ranks[:, 0], profile[:, 0]]), axis=1)[:, None] + 0.02

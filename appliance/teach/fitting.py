@@ -16,6 +16,7 @@ from appliance.teach.mrmr import select
 
 MOST_DEVIATIONS = 6.0  # so that no one wild feature decides
 _LEAST_VARIANCE = 0.05  # within a class, of a scaled feature; it bounds the weights
+_GENTLY = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class Fit:
 class Learner:
     """With `selected`, it keeps that many features. With `is_even`, classes weigh the same, as they do in the check.
 
-    With `is_weighted`, so does each feature by its Fisher ratio.
+    A feature weighs as its Fisher ratio, or with `is_gentle` as the root of that, so that many weak ones can add up.
     """
 
     classifier: Classifier = "softmax"
     selected: int | None = None
     is_even: bool = True
-    is_weighted: bool = True
+    is_gentle: bool = False
 
     def fit(self, features: Array, classes: Array) -> Fit:
         """Raises `ValueError` where the examples are too few."""
@@ -58,7 +59,7 @@ class Learner:
         unweighted = Fit(columns, used.mean(axis=0), used.std(axis=0), np.ones(len(columns)), estimator)
         scaled = unweighted.scaled(features)
         ratios = _fisher_ratios(scaled, classes)
-        weights = ratios if self.is_weighted else np.full(len(columns), 0.2)
+        weights = _GENTLY * np.sqrt(ratios) if self.is_gentle else ratios
         estimator.fit(scaled * weights, classes)
         return replace(unweighted, weights=weights)
 

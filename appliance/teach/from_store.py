@@ -10,9 +10,9 @@ from sqlite_utils import Database
 from appliance.assays.declaration import Assay
 from appliance.assays.teaching import PERSON, STAGE
 from appliance.evaluation.conventions import CROP
-from appliance.imaging.files import read_content
-from appliance.imaging.frame import Array, Frame, PixelSize
-from appliance.imaging.reading import open_image
+from appliance.imaging.frame import Array, Frame
+from appliance.imaging.guarded_reading import stored_frame
+from appliance.pipeline import Result
 from appliance.store import fields, staged
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
@@ -45,14 +45,14 @@ def _field(db: Database, folder: DataFolder, assay: Assay[Any], row: Row) -> Lab
         objects=objects,
         is_complete=is_complete,
         settings=result.settings,
-        frame=partial(_frame, folder.images / row["image_file"], result.page, result.given_pixel_size),
+        frame=partial(_frame, folder.images / row["image_file"], result),
         id_mask=partial(_id_mask, folder, row["id"]),
         result_id=row["id"],
     )
 
 
-def _frame(image: Path, page: int, pixel_size: PixelSize | None) -> Frame:
-    return replace(open_image(read_content(image)).frame(page - 1), pixel_size=pixel_size)
+def _frame(image: Path, result: Result) -> Frame:
+    return replace(stored_frame(image, result.page, result.pages), pixel_size=result.given_pixel_size)
 
 
 def _id_mask(folder: DataFolder, result_id: int) -> Array | None:

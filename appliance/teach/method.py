@@ -1,6 +1,6 @@
 """A lab's model as a method of its assay: its finder or the assay's, then its classes or stages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -42,18 +42,29 @@ def analyse(
 
 def _classed(analysis: Analysis, model: TaughtModel, assay: Assay[Any]) -> Findings:
     classing, card, findings = assay.classing, model.card, analysis.findings
-    kept = set(classing.kept) - set(card.overrules)
-    objects = [each for each in findings.objects if classing.is_classed(each) and classing.seen_as(each) not in kept]
+    objects = [
+        each for each in findings.objects if classing.is_classed(each) and classing.seen_as(each) in card.overrules
+    ]
     own = {each.name: each.counts_as for each in card.own_classes if each.counts_as}
-    context = findings.context | ({LOOKED_FOR: list(own)} if own else {})
     if not objects:
-        return replace(findings, context=context)
+        is_empty = all(
+            each.label == classing.foreign and each.label not in classing.withheld for each in findings.objects
+        )
+        return _having_counted(findings, own, 0 if is_empty else None)
     classes, chances, distances = model.classes(features_of(assay, analysis, objects))
     # Judged by the picture: a stray cell still gets the nearest class, but another stain or objective gets none.
     if np.median(distances) > (card.checks[0].furthest or 0):
-        return replace(findings, context=context | {UNLIKE: True})
+        return _having_counted(replace(findings, context=findings.context | {UNLIKE: True}), own, None)
     answers = list(zip(objects, classes, chances, strict=True))
     given = classing.give(analysis, {each.id: (own.get(name, name), chance) for each, name, chance in answers})
     named = {each.id: name for each, name, _ in answers if name in own and each.label not in classing.withheld}
     objects = [with_own_class(each, named.get(each.id)) for each in given.objects] if named else given.objects
-    return replace(given, objects=objects, context=context)
+    return _having_counted(replace(given, objects=objects), own, 0)
+
+
+def _having_counted(findings: Findings, classes: Collection[str], start: int | None) -> Findings:
+    return (
+        replace(findings, context=findings.context | {LOOKED_FOR: dict.fromkeys(classes, start)})
+        if classes
+        else findings
+    )

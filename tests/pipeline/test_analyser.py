@@ -58,7 +58,8 @@ def test_a_result_records_what_made_it(tmp_path):
 
 def test_each_page_gets_a_result_and_the_users_pixel_size_beats_the_files(tmp_path):
     path = tmp_path / "stack.tif"
-    tifffile.imwrite(path, np.stack([picture(1), picture(4)]), imagej=True, resolution=(2, 2), metadata={"unit": "um"})
+    metadata = {"unit": "um", "axes": "ZYX"}
+    tifffile.imwrite(path, np.stack([picture(1), picture(4)]), imagej=True, resolution=(2, 2), metadata=metadata)
     results = Analyser(SPOTS).analyse_file(path)
     assert [(each.page, each.pages, each.summary["count"]) for each in results] == [(1, 2, 1), (2, 2, 4)]
     assert {each.pixel_size for each in results} == {PixelSize(0.5, "file")}

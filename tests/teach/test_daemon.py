@@ -112,7 +112,7 @@ def test_fields_of_other_networks_neither_teach_nor_are_staged(rig, model):
 
 
 def test_a_method_taught_at_the_page_serves_a_protocol_at_once(rig, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.staging_desk.NICENESS", 0)  # or a busy machine would starve it
+    monkeypatch.setattr("appliance.daemon.errands.NICENESS", 0)  # or a busy machine would starve it
     stages = ["I-V", "VI", "IX-XII"] * 10
     for section in range(3):
         field = drawn.store(rig, stages, section, drawn.new_sample(rig, f"Mouse {section}"))

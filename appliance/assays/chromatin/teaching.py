@@ -13,6 +13,12 @@ from appliance.assays.teaching import Analysis, Classing, Given, give_labels
 from appliance.imaging.frame import Array
 from appliance.vision.outlines import Outlines
 
+_MEASURES = ("regularity", "optical_density", "margination", "density_sd", "texture_contrast", "texture_entropy")
+
+
+def _features(analysis: Analysis, nuclei: Sequence[FoundObject]) -> Array:
+    return np.array([[float(each.measures.get(key) or 0) for key in _MEASURES] for each in nuclei])
+
 
 def _give(analysis: Analysis, given: Given) -> Findings:
     findings = give_labels(analysis, given)
@@ -47,4 +53,4 @@ def _boxes(objects: Sequence[FoundObject]) -> Array:
     return np.array([(each.x, each.y, each.width, each.height) for each in objects], int)
 
 
-CLASSING = Classing(give=_give, kept=(LEUKOCYTE,), foreign=LEUKOCYTE)
+CLASSING = Classing(features=_features, give=_give, kept=(LEUKOCYTE,), foreign=LEUKOCYTE)

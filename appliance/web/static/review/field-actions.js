@@ -67,7 +67,7 @@ const erase = async (result) =>
 export function fieldActions(editor, assay, sample) {
   const result = editor.stored;
   const exporting = isUsable(result) && button("Export…", () => openExport("This field, as reviewed.", { field: result.id }));
-  const again = isUsable(result) && button("Analyse again…", acting(() => openReanalysis("results", editor.stored)));
+  const again = !result.replaced && button("Analyse again…", acting(() => openReanalysis("results", editor.stored)));
   if (result.signed || result.replaced) return [again, exporting];
   const staging = assay.staging && html("a", { class: "button", href: `/staging/fields/${result.id}` }, "Stages");
   const action = (title, open) => button(title, acting(() => open(editor.stored, assay, sample())));
@@ -78,7 +78,7 @@ export function fieldActions(editor, assay, sample) {
   const hint = "You have looked at the whole field, and every mark is right. Checked and corrected fields can teach.";
   const check = button(checked ? "✓ Checked" : "Mark as checked", () => editor.edit({ kind: checked ? "uncheck" : "check" }), { title: hint });
   const report = !sample() && !result.left_out && html("a", { class: "button", href: `/api/export?format=report&field=${result.id}` }, "Report");
-  return [isUsable(result) && [staging, check, toggle, action("Move…", move), action("Settings…", correctSettings), again, report], exporting, action("Delete…", erase)];
+  return [isUsable(result) && [staging, check, toggle, action("Move…", move), action("Settings…", correctSettings), report], again, exporting, action("Delete…", erase)];
 }
 
 export function neighbours(result, sample) {
