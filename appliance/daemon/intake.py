@@ -137,7 +137,7 @@ class Intake:
 
     def give_up(self, arrival: Arrival, cause: str) -> None:
         """Keeps the file, unopened, with a failed result."""
-        taking = self.begin(arrival, Destination(None))
+        taking = self.begin(arrival)
         self.finish(taking, [] if taking.same else self._failed(taking, RuntimeError(cause)))
 
     def keep(self, arrival: Arrival, frame: Frame, result: Result, chosen: Destination) -> int:

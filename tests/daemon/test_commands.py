@@ -39,11 +39,14 @@ def test_run_gives_what_analyze_gives_and_ends_cleanly(tmp_path):
     image = tmp_path / "field.png"
     cv2.imwrite(image, SimulatedChamber().render(View())[..., ::-1])
     settings = ["--set", "chamber=improved-neubauer", "--set", "dilution=2"]
-    with daemon("run", "--watch", tmp_path, "--data", tmp_path / "data", *settings) as (process, api):
+    config = tmp_path / "scopeside.toml"
+    config.write_text('data = "data"\nsettings = {dilution = 9}\n[[folder]]\npath = "."\n[web]\nport = 1')
+    with daemon("run", "--config", config, *settings) as (process, api):
         eventually(lambda: total(api))
         stored = api.get("/results/1").json()
         process.terminate()
         assert process.wait(30) == 0
+    assert (tmp_path / "data/scopeside.db").exists()
     direct = json.loads(subprocess.check_output([*COMMAND, "analyze", "hemocytometer", image, "--json", *settings]))
     assert stored["summary"]["cells_per_ml"] > 0
     for key in direct.keys() - {"seconds", "path"}:
@@ -54,7 +57,7 @@ def test_a_killed_daemon_loses_and_doubles_nothing(tmp_path):
     names = [f"{number:02}.png" for number in range(12)]
     for number, name in enumerate(names):
         (tmp_path / name).write_bytes(encoded(number))
-    arguments = ["run", "--watch", tmp_path, "--data", tmp_path / "data"]
+    arguments = ["run", "--watch", tmp_path, "--watch", tmp_path / "other", "--data", tmp_path / "data"]
     with daemon(*arguments) as (_, api):
         eventually(lambda: total(api))
     with daemon(*arguments) as (_, api):

@@ -150,10 +150,12 @@ def test_an_analysis_that_stands_still_is_reported(rig, monkeypatch):
     (rig.inbox / "a.png").write_bytes(encoded(2))
     try:
         eventually(lambda: rig.station.stalled() == [str(rig.inbox)])
+        assert [each.stat().st_size for each in (rig.station.folder.root / "attempts").iterdir()] == [1]
     finally:
         goes_on.set()
     rig.expect(("a.png", 2))
     assert rig.station.stalled() == []
+    eventually(lambda: not any((rig.station.folder.root / "attempts").iterdir()))
 
 
 def test_results_reach_their_output_folder_once_it_is_there_and_replaced_ones_leave_it(tmp_path, monkeypatch):

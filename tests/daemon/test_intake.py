@@ -150,6 +150,11 @@ def test_a_bitmap_that_stays_black_is_taken_and_replaced_if_it_is_filled_after_a
         rig.expect(("a.bmp", 12))
 
 
+def test_an_upload_in_a_microscopes_own_format_goes_through_the_disk_and_leaves_only_its_copy(rig):
+    assert rig.upload("a.czi", b"Dear diary")["status"] == "refused"
+    assert [each.suffix for each in rig.station.folder.images.rglob("*") if each.is_file()] == [".czi"]
+
+
 def test_a_jpeg_padded_after_its_end_is_whole(rig):
     assert rig.add("a.jpg", encoded(4, ".jpg") + bytes(10_000))["summary"]["count"] == 4
 
