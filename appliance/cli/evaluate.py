@@ -86,7 +86,7 @@ def evaluate(
 
     declared = assay_with_taught(assay, data)
     all_outlined = None if outlined is None else outlined == "all"
-    conventions = Conventions(_part_numbers(object_parts), _names(parts), _names(ignore), all_outlined)
+    conventions = Conventions(part_numbers(object_parts), _names(parts), _names(ignore), all_outlined)
     images = read_dataset(dataset, None if split == "all" else split)
     analyser = analyser_for(declared, images, method, parse_assignments(assignments), um_per_px)
     with progress_bar(len(images)) as advance:
@@ -110,7 +110,7 @@ def _names(listed: str | None) -> tuple[str, ...] | None:
     return tuple(name for name in listed.lower().replace(",", " ").split() if name != "none")
 
 
-def _part_numbers(listed: str | None) -> tuple[int, ...] | None:
+def part_numbers(listed: str | None) -> tuple[int, ...] | None:
     names = _names(listed)
     if names is None:
         return None

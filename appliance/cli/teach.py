@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from appliance.cli.evaluate import part_numbers
 from appliance.cli.options import AssayArgument, DataOption, JsonOption, SetOption, data_folder, parse_assignments
 from appliance.cli.terminal import print_json, print_table
 from appliance.errors import UsageError
@@ -40,6 +41,9 @@ def teach(
     um_per_px: Annotated[
         float | None, typer.Option(metavar="X", help="The pixel size in micrometres, in place of index.csv's.")
     ] = None,
+    object_parts: Annotated[
+        str | None, typer.Option(metavar="NUMBERS", help="The numbers in parts/ that make up an object, as 1,2,3.")
+    ] = None,
     hold_back: Annotated[
         bool, typer.Option("--hold-back", help="Leave about a quarter of the fields for a rehearsal.")
     ] = False,
@@ -56,14 +60,15 @@ def teach(
     declared = with_kept_classes(assay, folder)
     shelf = Shelf(declared, folder)
     shelf.check_free(name)
-    if not dataset and (split or um_per_px or assignments):
-        raise UsageError("--split, --set and --um-per-px go with a DATASET")
+    if not dataset and (split or um_per_px or assignments or object_parts):
+        raise UsageError("--split, --set, --object-parts and --um-per-px go with a DATASET")
     from appliance.teach.gathering import Source, gather
     from appliance.teach.lesson import Lesson, learn
 
     tell = _print_step if progress else _show_step
     wanted = Lesson(subject=subject, classifier=classifier, counts_as=_counts_as(counts_as or []), taught_by=taught_by)
-    source = Source(dataset, split, parse_assignments(assignments), um_per_px) if dataset else folder
+    settings, parts = parse_assignments(assignments), part_numbers(object_parts)
+    source = Source(dataset, split, settings, um_per_px, parts) if dataset else folder
     model = shelf.save(name, learn(declared, gather(declared, source, wanted, tell, hold_back=hold_back), tell))
     tell("Done", 1, 1)
     if as_json:
@@ -74,10 +79,10 @@ def teach(
 
 
 def _counts_as(assignments: list[str]) -> dict[str, str]:
-    pairs = [[part.strip().lower() for part in each.split("=")] for each in assignments]
-    if any(len(each) != 2 or not all(each) for each in pairs):
+    pairs = [[part.strip().lower() for part in each.partition("=")] for each in assignments]
+    if not all(map(all, pairs)):
         raise UsageError("--counts-as takes CLASS=LABEL, such as budding=live")
-    return dict(map(tuple, pairs))  # type: ignore[arg-type]
+    return {name: label for name, _, label in pairs}
 
 
 def _print_step(step: str, done: int, total: int) -> None:

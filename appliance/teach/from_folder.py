@@ -9,7 +9,7 @@ from typing import Any
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import FoundObject
 from appliance.errors import UsageError
-from appliance.evaluation.conventions import CROP, UNSTATED, Conventions, are_crops, settle
+from appliance.evaluation.conventions import CROP, Conventions, are_crops, settle
 from appliance.evaluation.dataset import LabelledImage, read_dataset
 from appliance.evaluation.label_masks import MASKS, has_folder, has_parts, labelled_objects
 from appliance.imaging.frame import Array, Frame, PixelSize
@@ -30,6 +30,7 @@ def fields_of_folder(
     split: str | None = None,
     settings: Mapping[str, object] | None = None,
     um_per_px: float | None = None,
+    object_parts: tuple[int, ...] | None = None,
 ) -> list[LabelledField]:
     """Labels are read as `scopeside evaluate` reads them. Images that have none are passed over."""
     images, settings = images_to_learn_from(folder, split), dict(settings or {})
@@ -38,7 +39,7 @@ def fields_of_folder(
         crop = bool(getattr(assay.parse_settings({CROP: crop} | settings), CROP))
         settings[CROP] = crop
     is_outlined = images[0].boxes is None and not crop and any(map(_is_outlined, images))
-    conventions = settle(UNSTATED, assay, images, crop=False) if is_outlined else None
+    conventions = settle(Conventions(object_parts), assay, images, crop=False) if is_outlined else None
     return [
         replace(
             _field(assay, image, conventions if _is_outlined(image) else None, settings, um_per_px), is_cut_out=crop

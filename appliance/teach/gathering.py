@@ -28,6 +28,7 @@ class Source:
     split: str | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     um_per_px: float | None = None
+    object_parts: tuple[int, ...] | None = None
 
 
 def gather(
@@ -66,7 +67,10 @@ def _of_folder(assay: Assay[Any], source: Source, lesson: Lesson, progress: Prog
             )
             return replace(lesson, stages=examples)
     return replace(
-        lesson, fields=fields_of_folder(assay, source.dataset, source.split, source.settings, source.um_per_px)
+        lesson,
+        fields=fields_of_folder(
+            assay, source.dataset, source.split, source.settings, source.um_per_px, source.object_parts
+        ),
     )
 
 

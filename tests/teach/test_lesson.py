@@ -1,10 +1,12 @@
 """The check that a module must pass, and what a taught model then does."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,6 +130,19 @@ def test_a_model_refuses_other_networks_and_other_features(model, monkeypatch):
     assert list(assay.methods) == ["net"]
     with pytest.raises(UsageError, match="other networks"):
         Analyser(assay, "lab")
+
+
+def test_a_file_with_a_card_of_the_first_format_still_stages(tmp_path, model):
+    first = {"assay", "taught_at", "taught_by", "version", "networks", "features", "notes"}
+    checks = [each.model_dump(exclude={"held_out"}) for each in model.card.checks]
+    content = onnx.load(model.path)
+    onnx.helper.set_model_props(
+        content, {"scopeside.card": json.dumps(model.card.model_dump(include=first) | {"format": 1, "checks": checks})}
+    )
+    (tmp_path / "taught" / "testis").mkdir(parents=True)
+    onnx.save(content, tmp_path / "taught" / "testis" / "old.onnx")
+    analyser = Analyser(shelf.with_taught(TESTIS, DataFolder(tmp_path)), "old")
+    assert [each.label for each in analyser.finish(drawn.findings(["I-V", "VI"], 9)).objects] == ["early", "middle"]
 
 
 def test_only_a_model_that_stages_nothing_gives_up_its_name_and_it_is_kept(tmp_path, model):

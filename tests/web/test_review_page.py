@@ -151,3 +151,18 @@ def test_the_first_answer_does_not_bring_back_a_concentration_of_the_wrong_dilut
     rig.change("/samples/1", "", settings={"dilution": 10})
     expect(machine).not_to_contain_text("cells/mL")
     expect(machine).to_contain_text("5 cells counted")
+
+
+def test_a_class_is_made_and_given_and_the_field_is_marked_as_checked(rig, page):
+    press(page, "New class…")
+    page.get_by_label("Name").fill("Budding")
+    page.get_by_label("Counts as").select_option("live")
+    with page.expect_navigation():
+        press(page, "Add")
+    expect(headline(page, "count")).to_have_text("8")
+    press(page, "Budding")
+    page.mouse.click(*on_screen(page, 60, 50))
+    expect(page.locator("#figures [data-key=class_budding]")).to_contain_text("1")
+    press(page, "Mark as checked")
+    expect(page.get_by_role("button", name="✓ Checked")).to_be_visible()
+    assert (labels(rig)[1], rig.get("/results/1")["review"]["checked"]) == ("budding", True)
