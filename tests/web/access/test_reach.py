@@ -2,8 +2,6 @@
 
 import socket
 import ssl
-import subprocess
-import sys
 
 import httpx
 import pytest
@@ -48,12 +46,10 @@ def test_it_is_never_served_to_others_without_accounts(tmp_path, settings):
         check_access(web, station.folder)
 
 
-def test_the_command_says_all_that_is_missing_before_it_opens_the_port(tmp_path):
+def test_the_command_says_all_that_is_missing_before_it_opens_the_port(scopeside, tmp_path):
     with listen(Web(port=0)) as taken:
-        options = ["--host", "0.0.0.0", "--port", str(taken.getsockname()[1]), "--data", str(tmp_path)]
-        command = [sys.executable, "-c", "from appliance.cli.main import app; app()", "run", *options]
-        ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (ended.returncode, "needs accounts" in ended.stderr, "and TLS" in ended.stderr) == (2, True, True)
+        ended = scopeside("run", "--host", "0.0.0.0", "--port", taken.getsockname()[1], "--data", tmp_path)
+    assert (ended.exit_code, "needs accounts" in ended.stderr, "and TLS" in ended.stderr) == (2, True, True)
 
 
 def test_accounts_alone_are_not_enough(station):
