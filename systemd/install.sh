@@ -97,7 +97,7 @@ undo() {
     fi
     if [[ $stage == switched ]]; then
         echo "The new version did not start. See: journalctl -u scopeside" >&2
-        systemctl stop scopeside
+        systemctl stop scopeside || true
         switch_to "$old"
     fi
     rm -rf "$new"

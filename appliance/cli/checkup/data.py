@@ -5,7 +5,9 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 
 from sqlite_utils import Database
 
@@ -30,7 +32,13 @@ def is_in_use(folder: DataFolder) -> bool:
 
 
 def check_data_folder(folder: DataFolder) -> Findings:
-    yield (access := check_access("data", folder.root, writes=True))
+    access = check_access("data", folder.root, writes=True)
+    if access.status != "ok" and os.access(folder.root, os.F_OK) and folder.root.is_dir():
+        owner = folder.root.stat().st_uid
+        if owner != os.geteuid():  # it is private, so opening it up would be poor advice
+            giving = f"sudo chown -R {user_name()}: {quote(str(folder.root))}"
+            access = replace(access, advice=f"Run this as {user_name(owner)}, or if the daemon runs as you: {giving}")
+    yield access
     if access.status != "ok":
         return
     if mount_of(folder.root.resolve()).is_share:
@@ -44,7 +52,7 @@ def check_data_folder(folder: DataFolder) -> Findings:
         yield Finding("warning", "permissions", message, f"Run this again after: sudo -u {user_name(owner)}")
     for path in (*folder.database_files, folder.images, folder.taught, folder.lock):
         if path.exists() and not os.access(path, os.R_OK | os.W_OK):
-            advice = f"Run: sudo chown -R {user_name()}: {folder.root}"
+            advice = f"Run: sudo chown -R {user_name()}: {quote(str(folder.root))}"
             yield Finding("problem", "permissions", f"{user_name()} may not write {path}", advice)
             return
 

@@ -1,9 +1,11 @@
 """The daemon as a process: how it is told to end, and what it tells systemd. It imports nothing slow."""
 
+import atexit
 import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -22,6 +24,8 @@ log = logging.getLogger(__name__)
 def as_service() -> Iterator[None]:
     """Sets up the log. Inside, SIGTERM and Ctrl+C set `told_to_end`, and the process has `LAST_MOMENT_S` left."""
     start_logging()
+    has_finished = threading.Event()
+    atexit.register(_skip_teardown, has_finished)  # before the libraries' own, so that it runs after them
     ours, theirs = socket.socketpair()
     theirs.setblocking(False)
     threading.Thread(target=_await_ending, args=[ours], name="ending", daemon=True).start()
@@ -31,6 +35,14 @@ def as_service() -> Iterator[None]:
         for ending in ENDINGS:
             undoing.callback(signal.signal, ending, signal.signal(ending, lambda *_: None))
         yield
+    has_finished.set()
+
+
+def _skip_teardown(has_finished: threading.Event) -> None:
+    """Unloading the libraries takes a busy box seconds, and no thread is left by then to keep the deadline."""
+    if has_finished.is_set() and told_to_end.is_set():
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _await_ending(signals: socket.socket) -> None:

@@ -94,7 +94,8 @@ class Sampler:
             with suppress(ScopesideError, *STORAGE_ERRORS):  # it was deleted meanwhile, or its assay is gone
                 return self._measure(chosen)
         except Exception:
-            log.exception("result %d is left out of the health page", chosen.field["id"])
+            if not self._stop.is_set():  # the end breaks off decoding
+                log.exception("result %d is left out of the health page", chosen.field["id"])
         return None
 
     def _measure(self, chosen: _Chosen) -> tuple[Reading, Array | None]:
