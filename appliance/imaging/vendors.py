@@ -4,11 +4,11 @@ import io
 import math
 import os
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 from xml.etree import ElementTree
 
 import numpy as np
@@ -33,7 +33,7 @@ class _Plane:
     samples: int
     bits: int
     pixel_size: PixelSize | None
-    described: list[tuple[str | None, Colour | None]]
+    described: Sequence[tuple[str | None, Colour | None]]
     read: Callable[[], list[Array]]
 
 
@@ -78,7 +78,7 @@ class VendorFile:
 def _nd2_planes(stream: BinaryIO) -> Iterator[_Plane]:
     import nd2
 
-    file = nd2.ND2File(stream)
+    file = nd2.ND2File(cast(io.BytesIO, stream))
     sizes = dict(file.sizes)
     width, height, channels, colours = (sizes.pop(axis, 1) for axis in "XYCS")
     said = file.metadata.channels or []
