@@ -29,7 +29,7 @@ from benchmarks.bench import Bench, UnavailableError
 from benchmarks.figures import COUNT, MEGABYTES, MILLISECONDS, SECONDS, SHARE, TIMES, Figure, Table
 
 DROPPED, ON_ONE_CORE, OLD_FILES, SINGLES, FIELDS = 10_000, 500, 100_000, 9, 60
-SETTLING_S, IDLE_S, PATIENCE_S = 10, 60, 120
+SETTLING_S, IDLE_S, PATIENCE_S = 10, 240, 120
 RATE = "{:.1f} a second"
 
 
@@ -153,7 +153,7 @@ def _large_folder(root: Path, picture: Callable[[int], bytes]) -> list[Figure]:
     note = "the files are empty, and noted as taken and since deleted"
     return [
         Figure("ready", daemon.ready_s, SECONDS, at_most=5, note=note),
-        Figure("idle, of one core", idle, SHARE, at_most=0.02, note=f"over {IDLE_S} s, between two scans"),
+        Figure("idle, of one core", idle, SHARE, at_most=0.02, note=f"over {IDLE_S} s, so as to include a scan"),
         Figure("a finished file to its result", max(delays), SECONDS, at_most=1, note=f"the slowest of {SINGLES}"),
     ]
 
