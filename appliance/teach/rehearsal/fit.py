@@ -8,7 +8,7 @@ import onnxruntime
 from sqlite_utils import Database
 
 from appliance import __version__
-from appliance.assays.declaration import Assay, Method
+from appliance.assays.declaration import Assay
 from appliance.errors import RefusalError
 from appliance.imaging.guarded_reading import stored_frame
 from appliance.pipeline import Analyser
@@ -29,7 +29,7 @@ _ANALYSED_BY = """select results.id from results join reports on result_id = res
 
 
 def check_kept(db: Database, folder: DataFolder, assay: Assay[Any]) -> None:
-    """Once for each installation. A network of the right shape can still be fed wrongly, so it is tried as well."""
+    """Once for each installation."""
     editions = editions_of(assay)
     for name in editions.kept_names():
         if (edition := editions.edition(name)) is None:
@@ -40,20 +40,21 @@ def check_kept(db: Database, folder: DataFolder, assay: Assay[Any]) -> None:
             continue
         if editions.hindrance(name) not in (None, edition.misfit):
             continue
-        method = editions.as_kept(name, edition)
-        misfit = _other_shape(method) or _other_answers(db, folder, replace(assay, methods={name: method}), name)
+        misfit = _misfit(db, folder, replace(assay, methods={name: editions.as_kept(name, edition)}), name)
         editions.note(name, edition.model_copy(update={"checked_with": installation, "misfit": misfit}))
 
 
-def _other_shape(method: Method[Any]) -> str | None:
-    for model in method.models:
-        name = Path(model).name
-        try:
-            if name != model and _shapes(model) != _shapes(name):
-                return f"its network {name} has other inputs or outputs than this Scopeside expects"
-        except Exception:  # onnxruntime's errors share no narrower base
-            return f"this Scopeside cannot load its network {name}"
-    return None
+def _misfit(db: Database, folder: DataFolder, assay: Assay[Any], name: str) -> str | None:
+    """A network of the right shape can still be fed wrongly, so shapes decide only where there is no field to try."""
+    try:
+        has_same_shapes = all(_shapes(each) == _shapes(Path(each).name) for each in assay.method(name).models)
+    except Exception:  # onnxruntime's errors share no narrower base
+        return "this Scopeside cannot load its networks"
+    if not (agrees := _repeats_itself(db, folder, assay, name)):
+        return None if has_same_shapes else "its networks have other inputs or outputs than this Scopeside expects"
+    if 2 * sum(agrees) > len(agrees):
+        return None
+    return "with this Scopeside, its networks no longer give the answers that they gave before"
 
 
 def _shapes(model: str) -> list[tuple[str, list[int | None]]]:
@@ -62,8 +63,8 @@ def _shapes(model: str) -> list[tuple[str, list[int | None]]]:
     return [(end.type, [size if isinstance(size, int) else None for size in end.shape]) for end in ends]
 
 
-def _other_answers(db: Database, folder: DataFolder, assay: Assay[Any], name: str) -> str | None:
-    """On most of the last fields that it analysed, it must find again what it found then."""
+def _repeats_itself(db: Database, folder: DataFolder, assay: Assay[Any], name: str) -> list[bool]:
+    """For each of the last fields that it analysed, whether it finds again what it found then."""
     agrees = []
     for result_id in column(db, _ANALYSED_BY, assay.name, name, TRIED_FIELDS):
         then = fields.load_result(db, result_id, objects=False)
@@ -76,6 +77,4 @@ def _other_answers(db: Database, folder: DataFolder, assay: Assay[Any], name: st
         before, after = (each.findings.objects if each.findings else [] for each in (then, now))
         same = sum(before[one].label == after[other].label for one, other in pair_up(before, after).items())
         agrees.append(2 * same >= LEAST_AGREEMENT * (len(before) + len(after)))
-    if 2 * sum(agrees) >= len(agrees):
-        return None
-    return "with this Scopeside, its networks no longer give the answers that they gave before"
+    return agrees

@@ -131,14 +131,14 @@ def test_too_few_reviewed_objects_clear_nothing_and_a_fixed_method_stays(tmp_pat
         assert "was fixed" in refusal(rig, f"{LAMPS}/promote", method=upgrade(rig), override="Why not")
 
 
-@pytest.mark.parametrize("cause", ["other inputs or outputs", "no longer give the answers", "or damaged"])
+@pytest.mark.parametrize("cause", ["no longer give the answers", "or damaged"])
 def test_kept_networks_that_no_longer_fit_give_no_number_and_lose_no_picture(tmp_path, monkeypatch, cause):
     before_an_upgrade(tmp_path)
     if "answers" in cause:
         monkeypatch.setattr(lamp_assay, "INPUT_SCALE", 0.5)
     if "damaged" in cause:
         next((tmp_path / "data").rglob("model.onnx")).write_bytes(b"?")
-    lamps.install(lamps.ALL * lamp_assay.INPUT_SCALE, TensorProto.UINT8 if "outputs" in cause else TensorProto.BOOL)
+    lamps.install(lamps.ALL * lamp_assay.INPUT_SCALE)
     with running(tmp_path) as rig:
         refused = rig.upload("new.png", png(10))
         assert (refused["status"], cause in refused["error"]) == ("refused", True)
@@ -150,6 +150,14 @@ def test_kept_networks_that_no_longer_fit_give_no_number_and_lose_no_picture(tmp
         again = rig.post(f"/results/{refused['id']}/reanalyse")["id"]
         assert rig.get(f"/results/{again}")["summary"]["count"] == 10
         assert "cannot be used" in refusal(rig, f"{LAMPS}/go-back", leaving=new)
+
+
+@pytest.mark.parametrize(("fields", "status"), [(0, "refused"), (1, "ok")])
+def test_a_kept_network_of_another_shape_is_trusted_only_if_it_repeats_its_answers(tmp_path, fields, status):
+    before_an_upgrade(tmp_path, fields)
+    lamps.install(lamps.ALL, TensorProto.UINT8)
+    with running(tmp_path) as rig:
+        assert rig.upload("new.png", png(10))["status"] == status
 
 
 def test_a_folder_that_kept_nothing_goes_on_says_so_and_pools_no_two_models(tmp_path):
