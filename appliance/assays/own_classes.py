@@ -79,8 +79,10 @@ def with_classes(assay: Assay[Any], classes: Iterable[Label]) -> Assay[Any]:
         replace(gallery, labels=(*gallery.labels, *(each.name for each in new if each.counts_as in gallery.labels)))
         for gallery in assay.galleries
     ]
+    patterns = [each.name for each in new if each.counts_as not in assay.classing.kept]
     return replace(
         assay,
+        controls=assay.controls and replace(assay.controls, patterns=(*assay.controls.patterns, *patterns)),
         labels=(*assay.labels, *new),
         quantities=(*assay.quantities, *(Quantity(COUNT_OF + each.name, _title(each), "count") for each in new)),
         galleries=(*galleries, *(Gallery(_title(each), (each.name,)) for each in new if galleries)),

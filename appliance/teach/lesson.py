@@ -15,10 +15,10 @@ from appliance.teach.card import Card, Classifier
 from appliance.teach.class_examples import class_examples, classes_in, with_classes_met
 from appliance.teach.class_lesson import check_enough, learn_classes
 from appliance.teach.examples import StageExamples, feature_networks
+from appliance.teach.finder.model import Finder
 from appliance.teach.fitting import Learnt
 from appliance.teach.graph import as_onnx
 from appliance.teach.labelled import LabelledField
-from appliance.teach.model import load_finder
 from appliance.teach.stage_lesson import learn_stages
 
 Subject = Literal["all", "finding", "classes"]
@@ -49,6 +49,8 @@ def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, d
             finder, used = _learn_finding(assay, fields, progress)
         except UsageError as error:
             lacks.append(f"Finding was not learnt. {_sentence(error)}")
+    if finder and (f1 := Finder(finder).facts.held_out_f1) is not None:
+        notes.append(f"Finding reached an F1 of {f1:.2f} on fields held out, which also chose its least score.")
     if lesson.stages:
         learnt = learn_stages(lesson.stages, lesson.classifier)
     elif lesson.subject != "finding" and not assay.staging:
@@ -105,7 +107,7 @@ def _learn_classes(
     named = classes_in(fields, assay.classing)
     if len(named) < 2:
         check_enough(named)
-    detect = load_finder("taught", finder) if finder else None
+    detect = Finder(finder).detect if finder else None
     examples = class_examples(assay, fields, detect, lambda done: progress("Measuring examples", done, len(fields)))
     progress("Learning classes", 0, 1)
     return learn_classes(assay, examples, named, is_census=all(each.is_complete for each in fields))

@@ -35,19 +35,22 @@ class Shelf(Mapping[str, Method[Any]]):
             return self._assay.methods[name]
         if not self._holds(name):
             raise KeyError(name)
-        model = self.model(name)
+        return self._method(self.model(name))
+
+    def _method(self, model: TaughtModel) -> Method[Any]:
         if obstacle := self.obstacle(model):
             raise UsageError(obstacle)
-        if {each.name for each in model.card.own_classes} - {
-            each.name for each in kept_classes(self._assay, self._folder)
-        }:
-            # Its file was copied here by hand.
+        known = {each.name for each in kept_classes(self._assay, self._folder)}
+        if any(each.name not in known for each in model.card.own_classes):  # its file was copied here by hand
             keep_classes(self._assay, self._folder, model.card.own_classes)
         return replace(method_of(model, self._assay), models=self._models_of(model) or ())
 
     def __iter__(self) -> Iterator[str]:
         yield from self._assay.methods
-        yield from (each.name for each in self.models() if not self.obstacle(each))
+        for model in self.models():
+            with suppress(UsageError):
+                self._method(model)
+                yield model.name
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

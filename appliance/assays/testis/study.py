@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from appliance.assays.findings import FoundObject, Value
+from appliance.assays.own_classes import counts_as
 from appliance.assays.presentation import PooledField, Table
 from appliance.assays.teaching import PERSON
 from appliance.assays.testis.report import CELLS, IN_MEANS, LENGTHS
@@ -54,7 +55,7 @@ def _by_group(tubules: Sequence[FoundObject]) -> Table:
     titles = {f"{key}_um": f"{title} (µm)" for key, title in LENGTHS.items()} | CELLS
 
     def row(group: str) -> tuple[Value, ...]:
-        own = [each.measures for each in tubules if each.label == group and each.measures.get(IN_MEANS)]
+        own = [each.measures for each in tubules if counts_as(each) == group and each.measures.get(IN_MEANS)]
         columns = [[float(value) for each in own if (value := each.get(key)) is not None] for key in titles]
         return group.capitalize(), len(own), *(round(fmean(values), 1) if values else None for values in columns)
 
