@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import sqrt
+from math import ceil, sqrt
 from typing import Generic, TypeVar
 
+import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array, Frame
@@ -17,6 +18,7 @@ from appliance.vision.outlines import Outlines
 SettingsT = TypeVar("SettingsT")
 
 _MOST_ZOOM, _MOST_PIXELS = 3.0, 30e6
+_PATCH = 4  # diameters
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,26 @@ class Sight:
 
     def maps_around(self, outlines: Outlines, network: Run, diameter: float) -> Array:
         """At the zoom that gives the usual one of these objects that diameter."""
-        diameters = np.array([2 * sqrt(np.count_nonzero(mask) / np.pi) for _, _, mask in outlines.each()])
-        whole = diameters[~outlines.at_edge]
-        return self.maps(network, diameter / float(np.median(whole if len(whole) else diameters)))
+        return self.maps(network, diameter / _usual_diameter(outlines))
+
+    def middles(self, outlines: Outlines, network: Run, diameter: float) -> Array:
+        """Each object's level in each map, at that zoom. Only patches around them are looked at, side by side."""
+        zoomed, side = self.zoomed(diameter / _usual_diameter(outlines)), 16 * ceil(_PATCH * diameter / 16)
+        scale = np.array(zoomed.shape[1::-1]) / self.pixels.shape[1::-1]
+        centres = (outlines.boxes[:, :2] + outlines.boxes[:, 2:] / 2) * scale - 0.5
+        across = ceil(sqrt(len(centres)))
+        patches = [cv2.getRectSubPix(zoomed, (side, side), at) for at in np.resize(centres, (across**2, 2)).tolist()]
+        mosaic = np.vstack([np.hstack(patches[start : start + across]) for start in range(0, across**2, across)])
+        maps = predict(mosaic, self.preparer(zoomed), network).reshape(-1, across, side // 2, across, side // 2)
+        middle = slice(side // 4 - 1, side // 4 + 1)
+        levels: Array = maps[:, :, middle, :, middle].mean(axis=(2, 4)).reshape(len(maps), -1).T[: len(centres)]
+        return levels
+
+
+def _usual_diameter(outlines: Outlines) -> float:
+    diameters = np.array([2 * sqrt(np.count_nonzero(mask) / np.pi) for _, _, mask in outlines.each()])
+    whole = diameters[~outlines.at_edge]
+    return float(np.median(whole if len(whole) else diameters))
 
 
 def density_sight(pixels: Array) -> Sight:

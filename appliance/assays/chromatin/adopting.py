@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from appliance.assays.chromatin import steady
@@ -18,12 +17,14 @@ from appliance.imaging.frame import Array, Frame
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 
+_FIELD_DIAMETER = 0.9 * WORKING_DIAMETER  # as the default method shows small nuclei
+
 
 def _sight(frame: Frame, settings: ChromatinSettings) -> Sight:
     return density_sight(frame.eight_bit)
 
 
-TRUNK = Trunk("chromatin-net", WORKING_DIAMETER, _sight)
+TRUNK = Trunk("chromatin-net", _FIELD_DIAMETER, _sight)
 
 
 def adopt(frame: Frame, settings: ChromatinSettings, networks: Sequence[Network], detected: Detected) -> Findings:
@@ -46,10 +47,9 @@ def adopt(frame: Frame, settings: ChromatinSettings, networks: Sequence[Network]
 def _leukocytes(frame: Frame, settings: ChromatinSettings, network: Network, outlines: Outlines) -> Array:
     if not len(outlines):
         return np.zeros(0, bool)
-    diameter = WORKING_DIAMETER * (CROP_SIZE if settings.crop else 1)
-    levels = _sight(frame, settings).maps_around(outlines, network, diameter)[IS_LEUKOCYTE]
-    levels = cv2.resize(levels, (frame.width, frame.height))
-    return np.array([levels[window][mask].mean() > 127 for _, window, mask in outlines.each()])
+    diameter = WORKING_DIAMETER * CROP_SIZE if settings.crop else _FIELD_DIAMETER
+    is_leukocyte: Array = _sight(frame, settings).middles(outlines, network, diameter)[:, IS_LEUKOCYTE] > 127
+    return is_leukocyte
 
 
 def _unmeasured(found: FoundObject) -> FoundObject:

@@ -1,6 +1,7 @@
 """Cells that a taught or imported network found, with their dye and the ruling read as for the default method."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -47,20 +48,22 @@ TRUNK = Trunk("hemocytometer-net", WORKING_DIAMETER, _sight, outlines=False, mar
 
 
 def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network], detected: Detected) -> Findings:
-    objects = detected.as_objects("cell")
+    pixels, objects = frame.eight_bit, detected.as_objects("cell")
     is_debris = np.array([label == "debris" for label in detected.labels or ("",) * len(objects)], bool)
-    sides = detected.boxes[~is_debris, 2:]
-    if len(sides) and not {"live", "dead"} & set(detected.labels or ()):
-        objects = _with_dye_read(frame, settings, networks[0], detected, is_debris)
-    else:
-        objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
-    scene = survey(frame.eight_bit)
-    context = scene.to_json() | signs_in(frame.eight_bit, scene, objects)
-    if len(sides) >= FEWEST_TO_JUDGE_SIZE:
-        context[UNCLEAR] = are_blurred(frame.eight_bit, float(np.median(sides)))
-        if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
-            context[ASSUMED_DIAMETER] = float(np.median(sides))
-    return Findings(frame.width, frame.height, [replace(o, counted=o.label != "debris") for o in objects], context)
+    sides, context = detected.boxes[~is_debris, 2:], dict[str, object]()
+    with ThreadPoolExecutor(1) as beside:
+        surveyed = beside.submit(survey, pixels)
+        if len(sides) and not {"live", "dead"} & set(detected.labels or ()):
+            objects = _with_dye_read(frame, settings, networks[0], detected, is_debris)
+        else:
+            objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
+        if len(sides) >= FEWEST_TO_JUDGE_SIZE:
+            context[UNCLEAR] = are_blurred(pixels, float(np.median(sides)))
+            if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
+                context[ASSUMED_DIAMETER] = float(np.median(sides))
+    context |= surveyed.result().to_json() | signs_in(pixels, surveyed.result(), objects)
+    objects = [replace(each, counted=each.label != "debris") for each in objects]
+    return Findings(frame.width, frame.height, objects, context)
 
 
 def _with_dye_read(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from appliance.teach.labelled import LabelledField
 from appliance.vision.maps import CORE, INSIDE, SIZE
 from appliance.vision.network import MODELS
 
-_STEPS_A_ROUND = 140
+_STEPS_A_ROUND = 120
 _RATE = 0.02
 _HELD_OUT = 0.3  # of the objects, at most
 
@@ -52,16 +53,17 @@ def learn_finder(
     taught = [number for number in range(len(scenes)) if number not in held_out]
 
     with threadpool_limits(1), ThreadPoolExecutor(SHARDS) as pool:
-        training = Training(net, scenes, trunk.working_diameter, pool, outlines=outlines)
+        start = partial(Training, net, working_diameter=trunk.working_diameter, pool=pool, outlines=outlines)
+        if not outlines:
+            clumps = unmarked_clumps(start(scenes).tried()[1])
+            scenes = [replace(each, unsure=discs) for each, discs in zip(scenes, clumps, strict=True)]
+        training = start(scenes)
 
         def run_round(first_rate: float, last_rate: float) -> None:
             training.run(
                 steps, first_rate * _RATE, last_rate * _RATE, lambda: after_step(training.steps_done, 3 * steps)
             )
 
-        if not outlines:
-            clumps = unmarked_clumps(training.tried()[1])
-            training.scenes[:] = [replace(each, unsure=discs) for each, discs in zip(scenes, clumps, strict=True)]
         training.use(taught)
         run_round(1, 0.6)
         training.use(taught, training.tried()[1])

@@ -21,6 +21,7 @@ _SAME_OBJECT = 0.3  # centres closer than this many diameters
 _CLOSE_ENOUGH = log(1.25)
 _OTHER_ZOOMS = (0.36, 2.5)
 _SURE, _FEW = 0.7, 4
+_STILL = 0.7  # of the sure marks, which a look at the size that they show must keep
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class _Look:
 
     @property
     def sure(self) -> int:
-        return int(np.count_nonzero(self.marks.scores > _SURE))
+        """How many marks are sure, and of about the size that it suits."""
+        fits = np.abs(np.log(self.marks.sizes / self.diameter)) < 2 * _CLOSE_ENOUGH
+        return int(np.count_nonzero(fits & (self.marks.scores > _SURE)))
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Marker:
         best = self._refined(home)
         if best.sure < _FEW:
             others = [self._refined(self._look(likely_px / zoom)) for zoom in _OTHER_ZOOMS]
-            best = max(best, *(each for each in others if each.sure >= _FEW), best, key=lambda each: each.sure)
+            best = max([best, *(each for each in others if each.sure >= _FEW)], key=lambda each: each.sure)
         return best.marks
 
     def _refined(self, look: _Look) -> _Look:
@@ -96,7 +99,7 @@ class Marker:
             if abs(log(diameter / look.diameter)) < _CLOSE_ENOUGH:
                 break
             closer = self._look(diameter)
-            if closer.sure <= look.sure:
+            if closer.sure < max(_STILL * look.sure, _FEW / 2):
                 break
             look = closer
         return look

@@ -30,7 +30,7 @@ _FEWEST_FOR_A_SIZE, _ANOTHER_SIZE = 3, 1.35
 class Scene:
     """`boxes` are (n, 4) in its own pixels, in which a usual object is `diameter` across. `ids` numbers them from 1.
 
-    `merged` says which hold several objects. `diameter_px` and `diameter_um` are that usual object's in the field.
+    `merged` says which hold several objects. `diameter_px` and `diameter_um` are the field's own median.
     `unsure` has discs, as x, y and radius, where objects may lie unmarked.
     """
 
@@ -124,8 +124,8 @@ def _scene(
         merged=np.array([bool(each.measures.get(MERGED)) for each in objects], bool),
         ids=ids,
         diameter=diameter * float(scale.mean()),
-        diameter_px=diameter,
-        diameter_um=diameter * frame.pixel_size.um_per_px if frame.pixel_size else None,
+        diameter_px=own,
+        diameter_um=own * frame.pixel_size.um_per_px if frame.pixel_size else None,
     )
     return scene, frame.width * frame.height
 

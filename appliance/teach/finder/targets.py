@@ -59,7 +59,7 @@ def centre_targets(placed: Placed) -> tuple[Array, Array]:
     """The maps of marks.py. SIZE and ASPECT are logarithms, and the others chances."""
     scene, half = placed.scene, placed.side // 2
     targets, weights = np.zeros((2, MARK_MAPS, half, half), np.float32)
-    weights[CENTRE], weights[ANY_SIZE] = not placed.is_far, 0.5 if placed.is_far else 0.2
+    weights[CENTRE], weights[ANY_SIZE] = 1, 1 if placed.is_far else 0.3
     for x, y, radius in scene.unsure:
         centre = tuple((placed.places(np.array([x, y])) // 2).astype(int).tolist())
         for kind in (CENTRE, ANY_SIZE):
@@ -77,6 +77,8 @@ def centre_targets(placed: Placed) -> tuple[Array, Array]:
     bumps = down.astype(np.float32)[:, :, None] * across.astype(np.float32)[:, None, :]
     # Raised and clipped, so that the nearest pixel reaches 1 wherever the centre falls.
     targets[CENTRE] = targets[ANY_SIZE] = heat = np.minimum(1.25 * bumps.max(axis=0), 1)
+    if placed.is_far:  # what is no object at one size is none at any other
+        weights[CENTRE] *= heat < 0.02
     core = heat > 0.3
     owner = bumps[:, core].argmax(axis=0)
     targets[SIZE][core] = np.log(sizes / placed.working_diameter)[owner]

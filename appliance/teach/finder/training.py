@@ -32,8 +32,8 @@ class Training:
         self, net: Net, scenes: Sequence[Scene], working_diameter: float, pool: Executor, *, outlines: bool
     ) -> None:
         self._net, self._working, self._pool, self._outlines = net, working_diameter, pool, outlines
-        self.scenes = list(scenes)
-        self._cropper = Cropper(self.scenes, OutlineTargets(scenes) if outlines else centre_targets, working_diameter)
+        self._scenes = scenes
+        self._cropper = Cropper(self._scenes, OutlineTargets(scenes) if outlines else centre_targets, working_diameter)
         self._descent = Descent(net)
         self.steps_done = 0
 
@@ -57,7 +57,7 @@ class Training:
         model = as_int8(self._net, (np.ascontiguousarray(each[None]) for each in inputs))
         network = Network(model.SerializeToString(), threads=1)
         trials = self._pool.map(
-            lambda each: trial_of(network, each, self._working, outlines=self._outlines), self.scenes
+            lambda each: trial_of(network, each, self._working, outlines=self._outlines), self._scenes
         )
         return model, list(trials)
 
