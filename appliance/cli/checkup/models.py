@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from importlib.metadata import files
+from pathlib import Path
 
 from appliance.assays.registry import assay_names, load_assay
 from appliance.cli.checkup.finding import Finding, Findings
@@ -31,7 +32,7 @@ def _changed_since_install() -> list[str]:
     """A model with damaged weights still loads, so each is compared with the hash that pip noted."""
     changed = []
     for each in files("scopeside") or ():
-        if each.suffix == ".onnx" and each.hash and each.locate().exists():
+        if each.suffix == ".onnx" and each.hash and Path(each.locate()).exists():
             digest = hashlib.new(each.hash.mode, each.read_binary()).digest()
             if base64.urlsafe_b64encode(digest).rstrip(b"=").decode() != each.hash.value:
                 changed.append(str(each))

@@ -52,9 +52,8 @@ def _within(course: Course, weeks: int) -> InstrumentHealth:
     last = max((each.days[-1].day for each in course.trends if each.days), default=date.today().isoformat())
     before = (date.fromisoformat(last) - timedelta(weeks=weeks)).isoformat()
     trends = [replace(each, days=[day for day in each.days if day.day > before]) for each in course.trends]
-    return InstrumentHealth(
-        **vars(course.instrument) | {"objective": course.instrument.objective or None}, trends=trends
-    )
+    described = vars(course.instrument) | {"objective": course.instrument.objective or None, "trends": trends}
+    return InstrumentHealth.model_validate(described)
 
 
 @router.get("/instruments/{instrument_id}/dust")
