@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from threading import Event, Lock
 
 from sqlite_utils import Database
@@ -13,11 +12,11 @@ from appliance.daemon.bench import Bench
 from appliance.daemon.intake import new_field
 from appliance.daemon.reporting import pool_again, report_field, save_field
 from appliance.errors import ConflictError, RefusalError, UsageError
-from appliance.imaging.files import read_content
+from appliance.imaging.frame import Frame
+from appliance.imaging.guarded_reading import stored_frame
 from appliance.pipeline import Analyser, Page, Result
-from appliance.pipeline.guarded import guarded_pages
 from appliance.pipeline.review import Edit, MoveArea, Review, Step, replay
-from appliance.store import fields, samples, slide_jobs
+from appliance.store import captures, fields, samples, slide_jobs
 from appliance.store.database import Writer, reading
 from appliance.store.fields import NewField, Place
 from appliance.store.protocols import Recipe
@@ -48,6 +47,8 @@ class Reanalysis:
             place, old = fields.place_of(db, result_id), fields.load_result(db, result_id, objects=False)
             sample = None if place.sample_id is None else samples.get(db, place.sample_id)
             recipe = self._recipe(db, sample or old, sample, method)
+            if recipe.objective is None:  # its watched folder may have one
+                recipe = recipe.model_copy(update={"objective": captures.objective_of(db, place.capture_id)})
         if place.replaced:
             raise ConflictError("this file has a newer result")
         if place.image_file is None:
@@ -109,10 +110,12 @@ class Reanalysis:
         if old.findings:
             analyser = Analyser(analyser.assay, analyser.method, analyser.settings, old.given_pixel_size)
         try:
-            pages = guarded_pages(read_content(self._writer.folder.images / str(place.image_file)), old.image)
-            page = next(islice(pages, old.page - 1, None), Page(old.image, RefusalError("its copy is damaged")))
+            frame: Frame | RefusalError = stored_frame(
+                self._writer.folder.images / str(place.image_file), old.page, old.pages
+            )
         except RefusalError as refusal:
-            page = Page(old.image, refusal)
+            frame = refusal
+        page = Page(old.image, frame, old.image_sha256, old.page, old.pages)
         return _Again(result_id, old, new_field(analyser.analyse_page(page), page.frame))
 
     def _add(
