@@ -32,13 +32,17 @@ def run_networks_on(compute: Compute) -> None:
     shipped_network.cache_clear()
 
 
+def network_threads() -> int:
+    return _compute.threads or min(usable_cores(), 4)
+
+
 class Network:
     """A model with one input. Safe to call from several threads."""
 
     def __init__(self, model: Path | bytes, threads: int | None = None) -> None:
         content = model.read_bytes() if isinstance(model, Path) else model
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or _compute.threads or min(usable_cores(), 4)
+        options.intra_op_num_threads = threads or network_threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # else it idles hot
         # The arena stays on: tiling bounds it, and without it pictures of many sizes fragment the heap.
         options.enable_mem_pattern = False  # else a plan is kept for every size of picture
