@@ -105,6 +105,7 @@ def test_a_slide_shows_its_progress_holds_up_no_picture_and_outlasts_its_origina
 
 def test_outlines_and_exports_are_in_full_resolution_pixels_and_follow_edits(rig, content, monkeypatch):
     monkeypatch.setattr("appliance.store.own_classes.load_assay", lambda name: blots.BLOTS)
+    monkeypatch.setattr("appliance.exports.field_files.load_assay", lambda name: blots.BLOTS)
     assert rig.api.post("/uploads", params={"name": "a.ome.tif"}, content=content).json()["job"]
     rig.expect(("a.ome.tif", 4))
     result_id = rig.results()[0]["id"]
