@@ -23,6 +23,8 @@ _TRUSTED = log(2.2)  # a size further than this from the working one is looked a
 _SURE = 0.8
 _FEW = 8
 _FILLING = 0.06  # of the picture
+_TOO_LARGE_TO_SIZE = 0.2  # likewise
+_FALLEN = 0.8
 _MOST_ZOOM = 3.0
 _MOST_PIXELS = 80e6
 
@@ -48,6 +50,11 @@ class _Look:
     def size(self) -> float:
         """The usual object's, in working diameters. From afar only the large ones are sure, so all have a say."""
         return weighted_median(self.blobs.sizes, self.blobs.scores**3)
+
+    def outweighs(self, closer: "_Look") -> bool:
+        """An object that fills the picture is judged too small, and falls to pieces when it is looked at closer."""
+        fills = self.blobs.areas[self.votes.argmax()] > _TOO_LARGE_TO_SIZE * self.blobs.maps[0].size
+        return bool(fills) and closer.zoom > self.zoom and closer.evidence < _FALLEN * self.evidence
 
     def beats(self, finer: "_Look") -> bool:
         """A small, lone blob where a finer look is sure of several is those several, seen from afar."""
@@ -98,7 +105,10 @@ class Outliner:
             look = closer if closer.evidence else look
         for tolerance in (_CLOSE_ENOUGH, 2 * _CLOSE_ENOUGH):
             if look.evidence and (not look.whole or abs(log(self._zoom_for(look) / look.zoom)) > tolerance):
-                look = self._look(pixels, self._zoom_for(look))
+                again = self._look(pixels, self._zoom_for(look))
+                if look.whole and look.outweighs(again):
+                    break
+                look = again
         return look
 
     def _zoom_for(self, look: _Look) -> float:
