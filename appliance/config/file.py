@@ -75,7 +75,7 @@ def read_config(path: Path) -> Config:
         config = Config.model_validate_json(json.dumps(text.tables(), default=_no_date), strict=True)
     except ValidationError as error:
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a misspelt key is missed too
-        raise text.mistake(first["loc"], _in_words(first)) from None
+        raise text.mistake(first["loc"], in_words(first)) from None
     config._text = text
     return _with_paths_beside(config, (), text)
 
@@ -89,7 +89,7 @@ def _no_date(value: object) -> list[str]:
     return [str(value)]
 
 
-def _in_words(error: ErrorDetails) -> str:
+def in_words(error: ErrorDetails) -> str:
     key, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
         return _unknown(str(key[-1]), str(key[0]) if len(key) > 1 else "")

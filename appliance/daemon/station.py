@@ -137,6 +137,11 @@ class Station:
     def watched_protocols(self) -> set[str]:
         return {name for each in self._conveyors if (name := each.source.folder.protocol)}
 
+    def started_methods(self) -> set[tuple[str, str | None]]:
+        """The assays and methods that the options and the watched folders name."""
+        own, folders = self.bench.assay.name, [each.source.folder for each in self._conveyors]
+        return {(own, self.bench.method), *((each.assay or own, each.method) for each in folders)}
+
     def _status_of(self, conveyor: Conveyor) -> SourceStatus:
         status, output = conveyor.source.status(), self._outputs.get(conveyor.source.folder.output)
         if (fault := conveyor.fault) and status.state == "running":

@@ -41,7 +41,7 @@ class Allowance:
     memory: int
 
 
-class _Process:
+class GuardedProcess:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -81,8 +81,8 @@ class _Process:
         return self._child.returncode
 
 
-_idle: list[_Process] = []
-_busy: set[_Process] = set()
+_idle: list[GuardedProcess] = []
+_busy: set[GuardedProcess] = set()
 _lending = RLock()  # the collector may close an abandoned loan at any moment
 os.register_at_fork(after_in_child=_idle.clear)
 
@@ -91,7 +91,7 @@ class Guard:
     """The loan of a process, for one thread. The same process answers each call until it is lost."""
 
     def __init__(self) -> None:
-        self._process: _Process | None = None
+        self._process: GuardedProcess | None = None
         self._has_lost_one = False
 
     @property
@@ -168,7 +168,7 @@ def start_decoder() -> None:
     """Lets a process load its libraries while the caller loads its own. Otherwise the first file starts it."""
     with _lending:
         if not _idle:
-            _idle.append(_Process())
+            _idle.append(GuardedProcess())
 
 
 def interrupt_decoding() -> None:
@@ -177,9 +177,9 @@ def interrupt_decoding() -> None:
         process.interrupt()
 
 
-def _borrow(*, new: bool) -> _Process:
+def _borrow(*, new: bool) -> GuardedProcess:
     with _lending:
-        process = _idle.pop() if _idle and not new else _Process()
+        process = _idle.pop() if _idle and not new else GuardedProcess()
         _busy.add(process)
     return process
 

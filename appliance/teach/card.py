@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from appliance.assays.declaration import Label
 
-FinderKind = Literal["taught"]
+FinderKind = Literal["taught", "imported", "retrained"]
 Classifier = Literal["softmax", "lda", "qda", "svm", "forest"]
 
 

@@ -16,19 +16,26 @@ from appliance.errors import RefusalError, UsageError
 from appliance.imaging.frame import Array, Frame
 from appliance.teach.card import Card, FinderKind
 from appliance.teach.examples import kept_features
+from appliance.teach.retrained import Retrained
 from appliance.vision.network import Network
 
 CARD, FINDER = "scopeside.card", "scopeside.finder"  # keys in the file's metadata
 Detect = Callable[[Frame, Any], Detected]  # from a frame and the assay's settings
 
 
-def load_finder(kind: FinderKind, content: bytes) -> Detect:
+def load_finder(kind: FinderKind, content: bytes) -> Detect | Retrained:
     """Every kind of finder is loaded here."""
     match kind:
         case "taught":
             from appliance.teach.finder.model import Finder
 
             return Finder(content).detect
+        case "imported":
+            from appliance.teach.importing.finder import ImportedFinder
+
+            return ImportedFinder.of(content).detect
+        case "retrained":
+            return Retrained(content)
 
 
 class TaughtModel:

@@ -51,4 +51,6 @@ export async function download(path, values) {
   setTimeout(() => URL.revokeObjectURL(href), READ_TIMEOUT_MS);
 }
 
-export const upload = (file, values) => call(`uploads${query({ name: file.name, ...values })}`, { method: "POST", body: file });
+export const sendFile = (path, file, values) => call(path + query(values), { method: "POST", body: file });
+
+export const upload = (file, values) => sendFile("uploads", file, { name: file.name, ...values });

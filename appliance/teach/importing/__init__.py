@@ -1,0 +1,1 @@
+"""Networks that were trained elsewhere, and models that come from another box."""

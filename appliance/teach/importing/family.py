@@ -1,0 +1,38 @@
+"""Tells and tries a retrained copy of an assay's own network, which needs no card."""
+
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto
+
+from appliance.assays.declaration import Assay
+from appliance.errors import UsageError
+from appliance.imaging.frame import Array
+from appliance.teach.importing.cage import uncaged
+from appliance.teach.importing.description import shape_in_words
+from appliance.teach.importing.graphs import inlet_of
+from appliance.vision.network import MODELS
+
+_TRIAL = (512, 640)
+
+
+def is_of_the_family(model: ModelProto) -> bool:
+    return [each.name for each in (*model.graph.input, *model.graph.output)] == ["image", "maps"]
+
+
+def check_like_shipped(model: ModelProto, assay: Assay[Any]) -> None:
+    if not (names := assay.method(assay.default_method).models):
+        raise UsageError(f"{assay.name} has no network of its own to replace")
+    content = (MODELS / names[0] / "model.onnx").read_bytes()
+    ours, theirs = inlet_of(ModelProto.FromString(content)), inlet_of(model)
+    if (ours.dtype, ours.shape[1:]) != (theirs.dtype, theirs.shape[1:]):
+        expected, found = (f"{each.dtype} {shape_in_words(each.shape)}" for each in (ours, theirs))
+        raise UsageError(f"expected the input of {names[0]}, {expected}, found {found}")
+    given = np.random.default_rng(0).random((1, ours.shape[1] or 1, *_TRIAL)).astype(ours.dtype)
+    expected, found = (_in_words(uncaged(each)(given)[0]) for each in (content, model.SerializeToString()))
+    if found != expected:
+        raise UsageError(f"expected the output of {names[0]}, {expected}, found {found}")
+
+
+def _in_words(outputs: list[Array]) -> str:
+    return " and ".join(f"{each.dtype} {shape_in_words(each.shape)}" for each in outputs)

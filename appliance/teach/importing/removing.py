@@ -1,0 +1,50 @@
+"""Takes a lab's model off the shelf. Its file is set aside, as results carry its hash."""
+
+from typing import Any
+
+from sqlite_utils import Database
+
+from appliance.assays.declaration import Assay
+from appliance.errors import ConflictError, NotFoundError
+from appliance.store import promotions, protocols
+from appliance.store.data_folder import DataFolder
+from appliance.store.images import sync
+from appliance.store.own_classes import changing
+from appliance.store.sql import rows
+from appliance.teach.importing.listing import lab_models
+from appliance.teach.rehearsal.kept import records_of
+
+
+def check_unused(db: Database, assay: str, name: str) -> None:
+    held = {each.name: each.method for each in protocols.protocols(db) if each.assay == assay}
+    places = {None: promotions.default_method(db, assay)} | held
+    for protocol, method in places.items():
+        place = f"the protocol {protocol}" if protocol else f"the default of {assay}"
+        if method == name:
+            raise ConflictError(f"{name} is in use as {place}; promote another method there, or go back")
+        if promotions.method_before(db, assay, protocol) == name:
+            raise ConflictError(f"{name} is in use: going back leads to it for {place}")
+    if waiting := [each["name"] for each in _samples(db, assay, name) if not each["signed_at"]]:
+        raise ConflictError(f"{name} is in use by samples that are not signed, such as {waiting[0]}; sign them first")
+
+
+def remove_model(db: Database | None, folder: DataFolder, assay: Assay[Any], name: str) -> None:
+    """The name of one that a protocol or a sample ever had is retired with it."""
+    with changing(assay, folder):
+        if not (found := [each for each in lab_models(folder) if (each.assay, each.name) == (assay.name, name)]):
+            raise NotFoundError(f"{assay.name} has no taught or imported model {name!r}")
+        is_remembered = False
+        if db:
+            check_unused(db, assay.name, name)
+            was_chosen = any(name in (each.old, each.new) for each in promotions.changes(db, assay.name))
+            is_remembered = was_chosen or bool(_samples(db, assay.name, name))
+        path = found[0].path
+        aside = path.parent / (f"retired/{name}.onnx" if is_remembered else f"replaced/{found[0].sha256()}.onnx")
+        aside.parent.mkdir(exist_ok=True)
+        path.replace(aside)
+        (records_of(folder, assay.name) / f"{name}.json").unlink(missing_ok=True)
+        sync(path.parent)
+
+
+def _samples(db: Database, assay: str, method: str) -> list[dict[str, Any]]:
+    return list(rows(db, "select name, signed_at from samples where assay = ? and method = ?", assay, method))

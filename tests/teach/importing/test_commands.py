@@ -1,0 +1,73 @@
+"""`scopeside models add`, `export` and `remove`, with the process that foreign networks run in."""
+
+import json
+
+import cv2
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper
+
+from appliance.assays.registry import load_assay
+from appliance.errors import RefusalError
+from appliance.imaging.frame import Frame
+from appliance.pipeline import Analyser
+from appliance.store.data_folder import DataFolder
+from appliance.teach.importing import cage
+from appliance.teach.shelf import with_taught
+from appliance.vision.network import MODELS
+from tests.teach.importing import graphs
+from tests.teach.importing.graphs import CLASS_MAP, Graph, centres, picture, written
+
+
+def test_a_network_becomes_a_method_that_moves_to_another_box_and_can_be_removed(scopeside, tmp_path):
+    here, there, places = tmp_path / "here", tmp_path / "there", centres(0, 200, 260)
+    cv2.imwrite(tmp_path / "a.png", picture(places, 200, 260))
+    network = written(tmp_path, graphs.threshold(), CLASS_MAP + 'assay = "nuclei"', "My discs")
+    assert "Use it with --method My-discs" in scopeside("models", "add", network, "--data", here).stdout
+    assert scopeside("models", "export", "My-discs", "--out", network, "--data", here).exit_code == 2
+    scopeside("models", "export", "My-discs", "--out", tmp_path, "--data", here)
+    scopeside("models", "--data", there, "add", tmp_path / "My-discs.onnx", "--name", "discs")
+
+    result = json.loads(
+        scopeside("analyze", "nuclei", tmp_path / "a.png", "--method", "discs", "--data", there, "--json").stdout
+    )
+    assert result["summary"]["count"] == len(places)
+    listed = json.loads(scopeside("models", "--data", here, "--json").stdout.splitlines()[-1])
+    assert (listed["origin"], listed["assay"], listed["method"]) == ("imported", "nuclei", "My-discs")
+    assert result["model_sha256"]["taught/discs"] == listed["sha256"]
+
+    assert scopeside("models", "remove", "discs", "--data", there).exit_code == 0
+    assert "no taught or imported model 'discs'" in scopeside("models", "remove", "discs", "--data", there).stderr
+
+
+def test_a_retrained_network_takes_the_place_of_the_assays_own(scopeside, tmp_path):
+    model = onnx.load(MODELS / "nuclei-net" / "model.onnx")
+    model.graph.node[-1].output[0] = "seen"
+    model.graph.node.append(helper.make_node("Sub", ["seen", "seen"], ["maps"]))
+    path = written(tmp_path, model, None, "blind")
+    assert "expected the input of chromatin-net" in scopeside("models", "add", path, "--assay", "chromatin").stderr
+    assert scopeside("models", "add", path, "--assay", "nuclei", "--data", tmp_path / "data").exit_code == 0
+    assay = with_taught(load_assay("nuclei"), DataFolder(tmp_path / "data"))
+    frame = Frame(cv2.blur(picture(centres(0, 200, 260), 200, 260), (3, 3)))
+    seen, blind = (Analyser(assay, each).analyse(frame, "a") for each in (None, "blind"))
+    assert (len(seen.findings.objects) > 30, blind.findings.objects) == (True, [])
+
+
+def test_a_network_that_hangs_or_swells_costs_only_its_picture(monkeypatch):
+    """It repeats as often as the first pixel says, and makes as many numbers as the second."""
+    graph = Graph((2,))
+    turns, size = (graph("Cast", graph("Gather", "x", each), to=TensorProto.INT64) for each in (0, [1]))
+    carried = [helper.make_tensor_value_info(*each, []) for each in (("n", 7), ("go", 9), ("v", 1))]
+    nodes = [helper.make_node("Identity", ["go"], ["on"]), helper.make_node("Neg", ["v"], ["u"])]
+    body = helper.make_graph(
+        nodes, "b", carried, [helper.make_tensor_value_info(*each, []) for each in (("on", 9), ("u", 1))]
+    )
+    model = graph.model(graph("Loop", turns, True, 1.0, body=body), graph("ReduceMax", graph("ConstantOfShape", size)))
+    run = cage.CagedNetwork(model.SerializeToString())
+    with pytest.raises(RefusalError, match="more than 2 GB of memory"):
+        run(np.float32([1, 1e9]))
+    with monkeypatch.context() as patch, pytest.raises(RefusalError, match="did not answer within"):
+        patch.setattr(cage, "SECONDS_A_CALL", 0.1)
+        run(np.float32([1e18, 1]))
+    assert run(np.float32([3, 1]))[0][0] == -1
