@@ -17,13 +17,14 @@ class Detected:
     """`boxes` has a row of x, y, width and height for each object, in the frame's pixels.
 
     In `id_mask`, which has the frame's size, the object of row n is n + 1. Without it, objects are their boxes'
-    ellipses. Without `labels`, the assay gives them.
+    ellipses. Without `labels`, the assay gives them. `is_unclear` says that the finder was far less sure than usual.
     """
 
     boxes: Array
     scores: Array
     id_mask: Array | None = None
     labels: tuple[str, ...] | None = None
+    is_unclear: bool = False
 
     def outlined(self, frame: Frame) -> tuple[Outlines, "Detected"]:
         """The outlines, and the same objects row for row. One with no pixel in the frame is in neither.

@@ -134,6 +134,13 @@ def test_a_blurred_field_has_no_concentration():
     assert "blurred" in " ".join(report.warnings)
 
 
+def test_a_field_that_the_finder_was_unsure_of_has_no_concentration():
+    frame, detected, expected = shipped("hemocytometer")
+    summary = adopted("hemocytometer", frame, replace(detected, is_unclear=True))[1].summary
+    assert (summary["count"], summary["cells_per_ml"]) == (expected["count"], None)
+    assert expected["cells_per_ml"]
+
+
 @given(st.lists(st.tuples(*[st.floats(-30, 60)] * 2, *[st.floats(0.1, 40)] * 2), max_size=6))
 def test_outlines_stay_in_step_with_scores_and_labels_when_boxes_hide_or_leave_the_picture(boxes):
     rows = np.arange(len(boxes))

@@ -33,6 +33,7 @@ from appliance.vision.network import Network
 
 _TRACE, _SEEN = 0.02, 0.25  # scores of the shipped network
 _FAMILIAR = 0.6  # the share of cells that it must see for its word on the dye to count
+_CLEAR = 0.78  # the finder's median score, from which blur has evidently done no harm
 _ELONGATED = 1.2  # the usual box's longer side over its shorter
 
 
@@ -58,7 +59,8 @@ def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Netw
         else:
             objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
         if len(sides) >= FEWEST_TO_JUDGE_SIZE:
-            context[UNCLEAR] = are_blurred(pixels, float(np.median(sides)))
+            is_blurred = np.median(detected.scores) < _CLEAR and are_blurred(pixels, float(np.median(sides)))
+            context[UNCLEAR] = bool(detected.is_unclear or is_blurred)
             if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
                 context[ASSUMED_DIAMETER] = float(np.median(sides))
     context |= surveyed.result().to_json() | signs_in(pixels, surveyed.result(), objects)

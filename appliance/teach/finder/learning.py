@@ -17,7 +17,7 @@ from appliance.teach.finder.model import FACTS, Facts
 from appliance.teach.finder.objections import check_count, check_fit, check_labels
 from appliance.teach.finder.scenes import Scene, scenes_of
 from appliance.teach.finder.training import SEED, SHARDS, Training
-from appliance.teach.finder.trial import best_score, f1_at, unmarked_clumps
+from appliance.teach.finder.trial import best_score, f1_at, unmarked_clumps, usual_score
 from appliance.teach.labelled import LabelledField
 from appliance.vision.maps import CORE, INSIDE, SIZE
 from appliance.vision.network import MODELS
@@ -84,6 +84,7 @@ def learn_finder(
         diameter_px=float(np.quantile([each.diameter_px for each in scenes], 0.5, method="nearest")),
         diameter_um=float(np.median(sizes_um)) if sizes_um else None,
         least_score=round(least_score, 3),
+        usual_score=round(usual_score(unseen or trials, least_score), 3),
         held_out_f1=round(f1_at(unseen, least_score), 3) if unseen else None,
         fields=len(scenes),
         objects=_objects(scenes),

@@ -1,5 +1,6 @@
 """Objects as marks: peaks in a finder's maps, each with a box, at whatever scale the picture has."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 
@@ -10,6 +11,7 @@ from appliance.assays.trunk import Sight
 from appliance.imaging.frame import Array
 from appliance.vision.clumps import disc_pairs
 from appliance.vision.maps import SIZE, Run, relative_size
+from appliance.vision.medians import weighted_median
 
 # CENTRE holds near the working diameter, where size tells an object from a speck. ANY_SIZE serves to find that scale.
 # SIZE is as in vision/maps.py, of the root of a box's area. ASPECT is its width over its height, in the same code.
@@ -18,10 +20,11 @@ CENTRE, ANY_SIZE, ASPECT = 0, 1, 3
 
 FAINTEST = 0.15
 _SAME_OBJECT = 0.3  # centres closer than this many diameters
-_CLOSE_ENOUGH = log(1.25)
+_CLOSE_ENOUGH, _FITTING = log(1.15), log(1.55)
+_OVERSHOOT = 1.3  # sizes far from the working one are judged too near to it
 _OTHER_ZOOMS = (0.36, 2.5)
-_SURE, _FEW = 0.7, 4
-_STILL = 0.7  # of the sure marks, which a look at the size that they show must keep
+_LIKELY, _SURE = 0.4, 0.7  # scores
+_CONVINCING, _BETTER = 2.5, 1.1  # a merit, and a ratio of two
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,12 @@ class _Look:
     of_any_size: Marks
 
     @property
-    def sure(self) -> int:
-        """How many marks are sure, and of about the size that it suits."""
-        fits = np.abs(np.log(self.marks.sizes / self.diameter)) < 2 * _CLOSE_ENOUGH
-        return int(np.count_nonzero(fits & (self.marks.scores > _SURE)))
+    def merit(self) -> float:
+        """How many marks are sure and of the size that it suits, if most are. Magnified dirt gives a few among many."""
+        likely = self.marks[self.marks.scores > _LIKELY]
+        sure = np.count_nonzero((np.abs(np.log(likely.sizes / self.diameter)) < _FITTING) & (likely.scores > _SURE))
+        share = sure / max(len(likely.scores), 1)
+        return float(sure * share**2) if share > 1 / 3 else 0
 
 
 @dataclass(frozen=True)
@@ -82,27 +87,25 @@ class Marker:
     working_diameter: float
 
     def marks(self, likely_px: float) -> Marks:
-        """The size that was taught is given up only for one at which clearly more is found."""
-        home = self._look(likely_px)
-        best = self._refined(home)
-        if best.sure < _FEW:
-            others = [self._refined(self._look(likely_px / zoom)) for zoom in _OTHER_ZOOMS]
-            best = max([best, *(each for each in others if each.sure >= _FEW)], key=lambda each: each.sure)
-        return best.marks
+        """The size that was taught is given up only for one that is convincing, and clearly better."""
+        home, *others = self._towards_their_size(likely_px)
+        for zoom in _OTHER_ZOOMS:
+            if max(each.merit for each in (home, *others)) < _CONVINCING:
+                others += self._towards_their_size(likely_px / zoom)
+        best = max(others, key=lambda each: each.merit, default=home)
+        return (best if best.merit >= max(_CONVINCING, _BETTER * home.merit) else home).marks
 
-    def _refined(self, look: _Look) -> _Look:
-        for _ in range(2):
-            seen = look.of_any_size[look.of_any_size.scores > 0.4]
-            if not len(seen.scores):
-                break
-            diameter = float(np.quantile(seen.sizes, 0.5, weights=seen.scores**4, method="inverted_cdf"))
-            if abs(log(diameter / look.diameter)) < _CLOSE_ENOUGH:
-                break
-            closer = self._look(diameter)
-            if closer.sure < max(_STILL * look.sure, _FEW / 2):
-                break
-            look = closer
-        return look
+    def _towards_their_size(self, diameter: float) -> Iterator[_Look]:
+        """A look that suits this diameter, and up to two more, each for the size that the one before shows."""
+        for _ in range(3):
+            yield (look := self._look(diameter))
+            seen = look.of_any_size[look.of_any_size.scores > _LIKELY]
+            if len(seen.scores) < _CONVINCING:
+                return
+            ratio = weighted_median(seen.sizes, seen.scores**4) / diameter
+            if abs(log(ratio)) < _CLOSE_ENOUGH:
+                return
+            diameter *= ratio**_OVERSHOOT
 
     def _look(self, diameter: float) -> _Look:
         maps = self.sight.maps(self.network, self.working_diameter / diameter)

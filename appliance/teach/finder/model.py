@@ -14,10 +14,14 @@ from appliance.vision.network import Network
 from appliance.vision.outlining import Outliner
 
 FACTS = "scopeside.finder"  # the key in the metadata
+_MANY, _CLEAR = (
+    12,
+    0.4,
+)  # finds; and the share of the way from the least score to the usual that their median must reach
 
 
 class Facts(BaseModel):
-    """`diameter_px` and `diameter_um` are those of the usual object that it was taught.
+    """`diameter_px`, `diameter_um` and `usual_score` are those of the usual object that it was taught.
 
     `held_out_f1` is on fields that it had not yet seen when `least_score` was chosen, before its last steps.
     """
@@ -28,6 +32,7 @@ class Facts(BaseModel):
     diameter_px: float = Field(gt=0, lt=1e5)
     diameter_um: float | None = Field(gt=0, lt=1e5)
     least_score: float = Field(ge=0, le=1)
+    usual_score: float = Field(0.8, ge=0, le=1)
     held_out_f1: float | None
     fields: int
     objects: int
@@ -58,4 +63,6 @@ class Finder:
         marks = Marker(sight, self._network, facts.working_diameter).marks(likely_px)
         marks = marks[marks.scores >= facts.least_score]
         marks = marks[np.argsort(marks.centres[:, 1], kind="stable")]
-        return Detected(marks.boxes, marks.scores)
+        clear = facts.least_score + _CLEAR * (facts.usual_score - facts.least_score)
+        is_unclear = len(marks.scores) >= _MANY and bool(np.median(marks.scores) < clear)
+        return Detected(marks.boxes, marks.scores, is_unclear=is_unclear)

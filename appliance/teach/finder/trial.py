@@ -66,6 +66,11 @@ def best_score(*runs: Sequence[Trial]) -> float:
     return float(_SCORES[f1 >= f1.max() - _NEARLY_AS_GOOD].mean())
 
 
+def usual_score(trials: Sequence[Trial], least_score: float) -> float:
+    scores = np.concatenate([each.marks.scores[each.marks.scores >= least_score] for each in trials])
+    return float(np.median(scores)) if len(scores) else least_score
+
+
 def unmarked_clumps(trials: Sequence[Trial]) -> list[list[tuple[float, float, float]]]:
     """For each scene, discs on the unmarked members of large clumps, which labellers often pass over.
 
