@@ -19,6 +19,7 @@ from appliance.cli.models import models
 from appliance.cli.restore import restore
 from appliance.cli.run import run
 from appliance.cli.teach import teach
+from appliance.cli.validate import validate
 from appliance.cli.verify import verify
 from appliance.errors import ScopesideError, UsageError
 
@@ -52,7 +53,7 @@ def scopeside(
     """Microscope assays on a small computer beside the microscope."""
 
 
-for command in (demo, run, analyze, export, inspect, evaluate, teach, doctor, backup, restore, verify):
+for command in (demo, run, analyze, export, validate, inspect, evaluate, teach, doctor, backup, restore, verify):
     app.command()(command)
 app.add_typer(models, name="models")
 app.add_typer(accounts, name="accounts")

@@ -57,7 +57,8 @@ def settle(given: Conventions, assay: Assay[Any], images: Sequence[LabelledImage
     numbered, numbers = has_folder(images[0], MASKS), _numbers_in_parts(with_parts)
     if given.object_parts and not set(given.object_parts) & set(numbers):
         raise UsageError(f"parts/ has no number {' or '.join(map(str, given.object_parts))}")
-    if given.object_parts is None and with_parts:
+    # Masks that are listed in objects.csv are the objects as they stand.
+    if given.object_parts is None and with_parts and images[0].boxes is None:
         masks = [read_mask(image, PARTS) for image in _some(with_parts)]
         object_parts = _body_parts(masks, numbers) if numbered else _only_or_enclosed_part(masks, numbers, crop=crop)
         given = replace(given, object_parts=object_parts)

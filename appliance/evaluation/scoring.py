@@ -65,7 +65,8 @@ def score_images(
     outlined = has_folder(images[0], MASKS) or any(map(has_parts, images))
     classed = any(image.label for image in images) and (_declares_class(assay) or CROP in assay.settings.model_fields)
     # An assay that samples a volume measures the pixel size for itself, and finds boxes.
-    if (outlined or classed) and images[0].boxes is None and assay.sampling is None:
+    only_boxed = images[0].boxes is not None and not has_folder(images[0], MASKS)
+    if (outlined or classed) and not only_boxed and assay.sampling is None:
         analyses = _analyses(analyser, images, after_each, calibrated=True)
         return _score_outlines_and_classes(analyser, images, analyses, conventions, outlined=outlined, classed=classed)
     if all(image.boxes is None and image.um_per_px is None for image in images):
@@ -96,7 +97,7 @@ def _score_boxes(analyses: Analyses, *, given: bool) -> Evaluation:
             errors[result.image] = result.error
         seconds.append(result.seconds)
         if image.boxes is not None:
-            tallies.append(tally(result.objects, image.boxes, image.labels))
+            tallies.append(tally(result.objects, image.boxes, image.counts_as or image.labels))
         if image.um_per_px is not None and not given:
             size_errors.append(abs(result.pixel_size.um_per_px / image.um_per_px - 1) if result.pixel_size else None)
     scores = {

@@ -2,5 +2,5 @@
 
 from typing import Literal
 
-Format = Literal["csv", "xlsx", "report", "overlays", "masks", "geojson", "rois"]
+Format = Literal["csv", "xlsx", "report", "overlays", "masks", "geojson", "rois", "dataset"]
 TableName = Literal["samples", "fields", "objects"]

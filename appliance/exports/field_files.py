@@ -58,7 +58,7 @@ def stored_overlay(field: ReviewedField, longest_side_px: int | None = None) -> 
     return overlay_jpeg(frame, field.outlined(), result.guides, assay, longest_side_px, simulated=simulated)
 
 
-def _trusted_pixel_size(result: Result) -> PixelSize | None:
+def trusted_pixel_size(result: Result) -> PixelSize | None:
     """A disputed one stays in the result, to be corrected; then the assay has measured nothing by it."""
     sampling = load_assay(result.assay).sampling
     has_lengths = any(key.endswith("_um") for each in result.objects for key in each.measures)
@@ -70,7 +70,7 @@ def _ome_mask(field: ReviewedField) -> bytes:
     findings, content = field.outlined(), io.BytesIO()
     images = {"objects": id_mask(findings), "parts": findings.parts_mask, "levels": findings.levels_mask}
     metadata: Json = {"axes": "YX"}
-    size = _trusted_pixel_size(field.result)
+    size = trusted_pixel_size(field.result)
     sides = [size.um_per_px * each for each in findings.mask_scale] if size else []
     for axis, side in zip("XY", sides, strict=False):
         metadata |= {f"PhysicalSize{axis}": side, f"PhysicalSize{axis}Unit": "\N{MICRO SIGN}m"}

@@ -4,12 +4,10 @@ from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import Any
 
 import cv2
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from appliance import __version__
 from appliance.assays.declaration import Assay
@@ -21,6 +19,7 @@ from appliance.exports.close_up import close_up
 from appliance.exports.field_files import stored_overlay
 from appliance.exports.gallery import Exhibit, exhibits
 from appliance.exports.overlay import GUIDE_COLOURS, unit_outline
+from appliance.exports.printing import TEMPLATES
 from appliance.exports.selection import Selection
 from appliance.exports.shown import as_shown
 from appliance.exports.stored_picture import stored_picture
@@ -44,19 +43,6 @@ PICTURE_SIDE_PX, MAP_SIDE_PX = 1000, 1600
 BARS = 30
 CLOSE_UPS_IN_A_ROW, CLOSE_UP_ROWS = 8, 4  # shared among the galleries, though each gets one
 CLOSE_UP_SIDE_PX = 200
-
-# A touch screen in kiosk mode has no other way back.
-_SCRIPT = (
-    "const [back, paper] = document.querySelectorAll('button'); paper.onclick = () => print(); "
-    "back.onclick = () => history.back(); back.hidden = !document.referrer || history.length < 2"
-)
-POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'; "
-    f"script-src 'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"
-)
-
-_templates = Environment(loader=PackageLoader("appliance.exports"), autoescape=True, undefined=StrictUndefined)
-_templates.globals |= {"wording": wording, "unit_outline": unit_outline, "guide_colours": GUIDE_COLOURS}
 
 
 @dataclass(frozen=True)
@@ -93,7 +79,7 @@ def report_html(selection: Selection) -> str:
     declares_more = assay.galleries or assay.distributions or assay.study
     studied = fields_with_objects(db, [each["id"] for each in pooled] if declares_more else [])
     noteworthy_first = sorted(every, key=lambda each: not (each.edits or each.listing["not_pooled"]))
-    return _templates.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         sample=sample,
         is_one_field=not selection.sample_ids,
         assay=assay,
@@ -118,7 +104,8 @@ def report_html(selection: Selection) -> str:
         events=events,
         version=__version__,
         made_at=now(),
-        script=_SCRIPT,
+        unit_outline=unit_outline,
+        guide_colours=GUIDE_COLOURS,
     )
 
 

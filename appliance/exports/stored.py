@@ -8,6 +8,8 @@ from typing import IO
 
 from appliance.errors import UsageError
 from appliance.exports.csv_file import ENCODING, CsvTable
+from appliance.exports.dataset.choosing import choose
+from appliance.exports.dataset.files import write_zip
 from appliance.exports.field_files import FIELD_FORMATS, FieldFormat
 from appliance.exports.names import safe_name
 from appliance.exports.report import report_html
@@ -56,6 +58,9 @@ def _export(selection: Selection, request: ExportRequest) -> Export:
         if request.sample is None and request.field is None:
             raise UsageError("a report is of one sample, or of one field that is in none; give its id")
         return Export(f"{stem}.html", "text/html", lambda file: file.write(report_html(selection).encode()))
+    if request.format == "dataset":
+        chosen = choose(selection)
+        return Export(f"{stem}-{chosen.assay.name}-dataset.zip", ZIP, lambda file: write_zip(file, selection, chosen))
     per_field = FIELD_FORMATS[request.format]
     if request.field is not None:
         return _of_one_field(selection, per_field)

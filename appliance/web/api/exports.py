@@ -9,7 +9,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from appliance.exports.report import POLICY
+from appliance.exports.printing import POLICY
 from appliance.exports.request import ExportRequest
 from appliance.exports.stored import open_export
 from appliance.web.api.common import Responses, TheStation

@@ -6,6 +6,7 @@ import { isRunning, lastJob, showJob } from "../shared/model-job.js";
 import { follow, redraw } from "../shared/shell.js";
 import { assayFileActions } from "./files.js";
 import { methodCard } from "./methods.js";
+import { qualityActions } from "./quality.js";
 import { showRehearsal } from "./rehearsal.js";
 import { showTeaching } from "./teaching.js";
 import { changeLog, useRows } from "./uses.js";
@@ -37,6 +38,7 @@ async function draw(status) {
   showTeaching(models, fields, isBusy);
   showJob("job", job, assay);
   fillOnChange("model-files", [assay, models.reviewed], () => assayFileActions(models));
+  fillOnChange("quality", [assay, models.reviewed], () => qualityActions(assay, models.reviewed));
   const state = [models.uses, models.methods, models.rehearsals, models.changes, isBusy];
   fillOnChange("uses", [assay, state], () => useRows(models, isBusy));
   fillOnChange("methods", [assay, state], () => models.methods.map((each) => methodCard(models, each, isBusy, open)));

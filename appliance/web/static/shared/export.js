@@ -13,6 +13,7 @@ const KINDS = {
   masks: "Label masks (OME-TIFF)",
   geojson: "Outlines for QuPath (GeoJSON)",
   rois: "Outlines for ImageJ (ROI zip)",
+  dataset: "Reviewed fields as a data set (zip)",
 };
 
 // `which` holds the API's parameters that choose the results.

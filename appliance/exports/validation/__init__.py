@@ -1,0 +1,1 @@
+"""The validation report for a lab's quality file."""
