@@ -1,7 +1,7 @@
 """`scopeside analyze`: files in, results out, nothing stored."""
 
 import sys
-from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -14,11 +14,12 @@ from appliance.cli.options import (
     MethodOption,
     PathsArgument,
     SetOption,
-    assay_with_taught,
+    data_folder,
     parse_assignments,
 )
 from appliance.cli.slide_bar import slide_bar
 from appliance.cli.terminal import print_json, progress_bar
+from appliance.errors import UsageError
 
 
 def analyze(
@@ -37,34 +38,62 @@ def analyze(
         Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write results.csv and overlays here.")
     ] = None,
     data: DataOption = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=256, help="Use this many cores; by default all that it may.")
+    ] = None,
+    provider: Annotated[
+        str, typer.Option(metavar="NAME", help="The onnxruntime provider that runs the networks.")
+    ] = "CPUExecutionProvider",
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
+    ] = None,
 ) -> None:
     """Analyse image files and print the results."""
-    from appliance.cli.result_table import ResultTable
-    from appliance.exports.outputs import Outputs
-    from appliance.imaging.files import list_files, printable
-    from appliance.pipeline import Analyser, read_ahead
+    from appliance.imaging.guard import start_decoder
 
-    analyser = Analyser(assay_with_taught(assay, data), method, parse_assignments(assignments), um_per_px)
+    if scheduler is None:
+        start_decoder()
+    elif not scheduler.strip():
+        raise UsageError("--scheduler takes an address, such as tcp://127.0.0.1:8786")
+    elif not find_spec("distributed"):
+        raise UsageError("--scheduler needs Dask; install Scopeside with its extra: pip install 'scopeside[cluster]'")
+
+    from appliance.batch.job import Analyst, Job
+    from appliance.batch.local import on_this_machine
+    from appliance.batch.outputs import Outputs, paths_json
+    from appliance.cli.result_table import ResultTable
+    from appliance.config.compute import Compute
+    from appliance.imaging.files import list_files
+
+    settings, compute = parse_assignments(assignments), Compute(threads=threads, provider=provider)
+    analyst = Analyst(Job(assay, method, settings, um_per_px, data_folder(data), compute, bool(out), bool(masks)))
     files = list_files(paths)
-    table = ResultTable(analyser.assay, files)
+    table = None if as_json else ResultTable(analyst.analyser.assay, files)
+    outputs = Outputs(analyst.analyser.assay, files, out=out, masks=masks)
+    if scheduler:
+        from appliance.batch.cluster.run import on_cluster
+
+        run = on_cluster(scheduler.strip(), paths, analyst, files, outputs, slide_bar, _tell)
+    else:
+        run = on_this_machine(analyst, files, outputs, slide_bar)
     all_analysed = True
-    with ExitStack() as stack:
-        outputs = stack.enter_context(Outputs(analyser.assay, files, out=out, masks=masks))
-        # JSON lines that scroll by are progress enough, and a bar would tear them.
-        advance = stack.enter_context(progress_bar(len(files), shown=not (as_json and sys.stdout.isatty())))
-        for path, page in read_ahead(files, slides=analyser.takes_slides):
-            with slide_bar(page) as run:
-                result = analyser.analyse_page(page, run)
+    # JSON lines that scroll by are progress enough, and a bar would tear them.
+    with run as results, outputs, progress_bar(len(files), shown=not (as_json and sys.stdout.isatty())) as advance:
+        for path, outcome, written in results:
+            result = outcome.result
             all_analysed &= result.status == "ok"
-            written = outputs.write(path, page, result)
-            if as_json:
-                print_json({**result.to_json(), "path": printable(path), **written})
-            else:
+            if table:
                 table.add(path, result)
-            if page.number == page.of:
+            else:
+                print_json(result.to_json() | paths_json(path, written))
+            if result.page == result.pages:
                 advance()
-    if not as_json:
+    if table:
         table.print()
     for note in outputs.notes:
         print(note, file=sys.stderr)
     raise typer.Exit(0 if all_analysed else 1)
+
+
+def _tell(news: str) -> None:
+    print(f"scopeside: {news}", file=sys.stderr)

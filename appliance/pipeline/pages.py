@@ -41,7 +41,7 @@ class Page:
     whole_slide: bool = False
 
 
-def pages_of_file(path: Path, *, slides: bool = False) -> Iterator[Page]:
+def pages_of_file(path: Path, *, slides: bool = False, first: int = 1) -> Iterator[Page]:
     """With `slides`, a whole slide is one page, to be read by region. Without, only a small one can be read."""
     if slides and is_slide(path):
         yield page_of_slide(path, path.name)
@@ -52,7 +52,7 @@ def pages_of_file(path: Path, *, slides: bool = False) -> Iterator[Page]:
     except RefusalError as refusal:
         yield Page(printable(path.name), refusal)
     else:
-        yield from pages_of_bytes(content, path.name)
+        yield from pages_of_bytes(content, path.name, first)
 
 
 def page_of_slide(path: Path, name: str, sha256: str | None = None) -> Page:
@@ -85,8 +85,8 @@ def _passes_for_picture(path: Path) -> bool:
     return True
 
 
-def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:
-    """A page for each plane, with all its channels. Safe to call from several threads.
+def pages_of_bytes(content: bytes, name: str, first: int = 1) -> Iterator[Page]:
+    """A page for each plane from the `first` on, with all its channels. Safe to call from several threads.
 
     They are decoded in a guarded process and one at a time, so that a long stack is never whole in memory.
     """
@@ -98,7 +98,7 @@ def pages_of_bytes(content: bytes, name: str) -> Iterator[Page]:
             yield Page(name, image, sha256)
             return
         planes = image.facts.planes
-        for index in range(planes):
+        for index in range(first - 1, planes):
             frame = _or_error(partial(image.frame, index))
             if index == planes - 1:  # the next file may want the process before this page is done with
                 stack.close()

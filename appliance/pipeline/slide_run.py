@@ -13,6 +13,8 @@ from appliance.vision.network import usable_cores
 
 MOST_WORKERS = 8  # each takes its share of memory
 
+OnProgress = Callable[[int, int], None]
+
 
 class SlideRun:
     """Where a slide's work is done and who hears of it. This one works in threads, and keeps nothing.
@@ -20,8 +22,8 @@ class SlideRun:
     `on_progress` is told how many objects are measured, and of how many.
     """
 
-    def __init__(self, on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        self._on_progress = on_progress
+    def __init__(self, on_progress: OnProgress = lambda done, total: None, threads: int | None = None) -> None:
+        self._on_progress, self._threads = on_progress, threads
 
     def find(self, work: SlideWork) -> Findings:
         executor = self.workers()
@@ -31,7 +33,7 @@ class SlideRun:
             self.dismiss(executor)
 
     def workers(self) -> Executor:
-        return ThreadPoolExecutor(min(usable_cores(), MOST_WORKERS), "slide")
+        return ThreadPoolExecutor(min(self._threads or usable_cores(), MOST_WORKERS), "slide")
 
     def dismiss(self, executor: Executor) -> None:
         executor.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""A run on an existing Dask cluster. It needs the extra `cluster`."""
