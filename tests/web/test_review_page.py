@@ -103,7 +103,7 @@ def test_a_field_moves_to_a_new_sample_and_a_signed_one_has_no_tools(rig, page):
     expect(page.locator("#back")).to_contain_text("CHO")
     assert rig.change("/samples/2", "sign")["pool"]["summary"]["count"] == 8
     expect(page.locator("#tools")).to_be_hidden()
-    expect(page.locator("#field-actions")).to_have_text("Export…")
+    expect(page.locator("#field-actions")).to_have_text("Analyse again…Export…")
 
 
 def test_the_counted_area_is_dragged_and_given_back(rig, page):
