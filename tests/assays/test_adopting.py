@@ -25,7 +25,9 @@ from tests.assays.sperm.smears import UM_PER_PX, Smear
 CHAMBER = {"chamber": "improved-neubauer", "dilution": 2}
 VIEW = View(width=640, height=480)
 FRAMES = {
-    "hemocytometer": lambda: Frame(SimulatedChamber(viability=0.7, cells_per_ml=4e6).render(VIEW)),
+    "hemocytometer": lambda: Frame(
+        SimulatedChamber(viability=0.7, cells_per_ml=4e6).render(VIEW), PixelSize(1.0, "user")
+    ),
     "sperm": lambda: Frame(Smear().cell(150, 90, -10).cell(330, 80, 5).pixels(), PixelSize(UM_PER_PX, "user")),
     "hep2": lambda: Frame(exposed(glow("homogeneous"), 150)),
     "nuclei": lambda: Frame(exposed(glow("homogeneous"), 150), PixelSize(0.3, "user")),

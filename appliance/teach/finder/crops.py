@@ -61,7 +61,7 @@ class Cropper:
     def _spot(self, rng: Generator) -> tuple[int, Array]:
         chance = rng.random()
         if chance < _ON_MISTAKES and self._mistakes:
-            number, x, y = self._mistakes[rng.integers(len(self._mistakes))]
+            number, x, y = self._mistakes[int(rng.integers(len(self._mistakes)))]
             return number, np.array([x, y])
         number = int(np.searchsorted(self._odds, rng.random(), side="right"))
         scene = self._scenes[number]

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -88,15 +89,16 @@ def as_int8(net: Net, inputs: Iterable[Array]) -> onnx.ModelProto:
 
 
 def _in_floats(net: Net) -> onnx.ModelProto:
-    nodes, constants, names = [], [], ["image"]
+    nodes: list[onnx.NodeProto] = []
+    constants, names = [], ["image"]
 
-    def node(operator: str, *inputs: str | Array, **attributes: object) -> str:
+    def node(operator: str, *inputs: str | Array, **attributes: Any) -> str:
         name = "chances" if operator == "Sigmoid" else f"step{len(nodes)}"
         given = [each if isinstance(each, str) else f"{name}_{place}" for place, each in enumerate(inputs)]
         for each, called in zip(inputs, given, strict=True):
             if not isinstance(each, str):
                 constants.append(numpy_helper.from_array(each, called))
-        nodes.append(helper.make_node(operator, given, [name], name, None, None, None, **attributes))
+        nodes.append(helper.make_node(operator, given, [name], name, **attributes))
         return name
 
     for layer in net.layers:

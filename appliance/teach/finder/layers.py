@@ -85,7 +85,7 @@ class Pass:
                 rows = slope.reshape(-1, slope.shape[-1])
                 of_weights = (self._patches.pop(index).T @ rows).reshape(each.weights.shape)
                 found[:0] = of_weights, np.ones(len(rows), rows.dtype) @ rows
-                if layer.sources == (0,):
+                if not layer.sources[0]:
                     continue
                 slope = _back_through(each, slope, self._values[layer.sources[0]].shape)
             elif len(layer.sources) == 1:

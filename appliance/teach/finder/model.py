@@ -32,7 +32,7 @@ class Facts(BaseModel):
     diameter_px: float = Field(gt=0, lt=1e5)
     diameter_um: float | None = Field(gt=0, lt=1e5)
     least_score: float = Field(ge=0, le=1)
-    usual_score: float = Field(0.8, ge=0, le=1)
+    usual_score: float = Field(ge=0, le=1)
     held_out_f1: float | None
     fields: int
     objects: int

@@ -114,7 +114,7 @@ def _scene(
         ids = cv2.resize(ids.astype(np.int32), pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)[window]
         numbers = np.zeros(max([int(ids.max()), *(each.id for each in objects)]) + 1, np.uint16)
         numbers[[each.id for each in objects]] = np.arange(len(objects)) + 1
-        ids = numbers[ids]
+        ids = numbers[np.asarray(ids, np.int32)]
     scene = Scene(
         name=field.name,
         group=field.group,

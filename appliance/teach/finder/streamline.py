@@ -5,6 +5,7 @@ Its int8 convolutions work with the channels last, and it drops the transposes t
 
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -20,10 +21,10 @@ class _Graph:
     def __init__(self, model: onnx.ModelProto) -> None:
         self.nodes = list(model.graph.node)
         self.constants = {each.name: numpy_helper.to_array(each) for each in model.graph.initializer}
-        self.makers = {each.output[0]: each for each in self.nodes}
+        self.makers: dict[str, onnx.NodeProto] = {each.output[0]: each for each in self.nodes}
         self._numbers = count()
 
-    def add(self, operator: str, *inputs: str | Array | np.generic, output: str = "", **attributes: object) -> str:
+    def add(self, operator: str, *inputs: str | Array | np.generic, output: str = "", **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         output = output or f"{operator}_{next(self._numbers)}"
         self.makers[output] = helper.make_node(operator, names, [output], output, **attributes)

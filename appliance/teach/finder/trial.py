@@ -80,7 +80,7 @@ def unmarked_clumps(trials: Sequence[Trial]) -> list[list[tuple[float, float, fl
     is_familiar = found > _FAMILIAR * sum(len(each.scene.boxes) for each in trials)
     clumps = []
     for trial in trials:
-        is_seen = (trial.marks.scores >= _IN_A_CLUMP) & is_familiar
+        is_seen = np.asarray((trial.marks.scores >= _IN_A_CLUMP) & is_familiar)
         seen = trial.marks[is_seen]
         unmarked = seen[(trial.hits[is_seen] < 0) & (clump_sizes(seen.centres, seen.sizes) >= UNBOXED_CLUMP)]
         clumps.append([(x, y, 0.8 * size) for (x, y), size in zip(unmarked.centres, unmarked.sizes, strict=True)])
@@ -88,5 +88,4 @@ def unmarked_clumps(trials: Sequence[Trial]) -> list[list[tuple[float, float, fl
 
 
 def _is_within(scene: Scene, places: Array) -> Array:
-    within: Array = ((places >= 0) & (places < scene.pixels.shape[1::-1])).all(axis=1)
-    return within
+    return np.asarray(((places >= 0) & (places < scene.pixels.shape[1::-1])).all(axis=1))
