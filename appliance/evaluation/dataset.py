@@ -15,6 +15,7 @@ class LabelledImage:
     """`boxes` is (n, 4): x, y, width, height. It is None where the set has no objects.csv.
 
     `labels` are the boxes', and `label` is the whole image's. `has_parts` is None where the index does not say.
+    `counts_as` has the assay's label for each box, which differs for a lab's own class.
     """
 
     path: Path
@@ -26,6 +27,7 @@ class LabelledImage:
     dataset: Path
     label: str
     has_parts: bool | None
+    counts_as: tuple[str, ...] = ()
 
 
 def read_dataset(folder: Path, split: str | None = None) -> list[LabelledImage]:
@@ -53,6 +55,7 @@ def _labelled_image(folder: Path, row: Row, objects: list[Row] | None) -> Labell
         dataset=folder,
         label=row.text("label").lower(),
         has_parts=row.flag("has_parts") if row.text("has_parts") else None,
+        counts_as=tuple((each.text("counts_as") or each.text("label")).lower() for each in objects or []),
     )
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import FoundObject
+from appliance.assays.own_classes import COUNTS_AS
 from appliance.errors import UsageError
 from appliance.evaluation.conventions import CROP, Conventions, are_crops, settle
 from appliance.evaluation.dataset import LabelledImage, read_dataset
-from appliance.evaluation.label_masks import MASKS, has_folder, has_parts, labelled_objects
+from appliance.evaluation.label_masks import MASKS, has_folder, has_parts, labelled_objects, read_mask
 from appliance.imaging.frame import Array, Frame, PixelSize
 from appliance.pipeline import pages_of_file
 from appliance.teach.labelled import MERGED, LabelledField, pixels_sha256
@@ -76,6 +77,10 @@ def _field(
     )
     if image.boxes is not None:
         objects = _objects(image.boxes, [_label(assay, each) for each in image.labels])
+        for found, label, counted_as in zip(objects, image.labels, image.counts_as, strict=False):
+            found.measures.update({COUNTS_AS: counted_as} if counted_as != label else {})
+        if has_folder(image, MASKS):  # the image's row n in objects.csv is n in its mask
+            field = replace(field, id_mask=partial(read_mask, image, MASKS, frame.pixels.shape[:2]))
         return replace(field, objects=objects, is_complete=True)
     if conventions is None:
         return field

@@ -14,6 +14,7 @@ from appliance.assays.teaching import Analysis, Taught
 from appliance.imaging.frame import Frame
 from appliance.teach.features import features_of
 from appliance.teach.model import Detect, TaughtModel
+from appliance.teach.retrained import Retrained
 from appliance.vision.network import Network
 
 
@@ -26,13 +27,16 @@ def method_of(model: TaughtModel, assay: Assay[Any]) -> Method[Any]:
 
     stage = partial(model.apply, staging=assay.staging) if assay.staging and card.checks else lambda each: each
     taught = Taught(model.key, model.sha256, stage, finds=detect is not None, classes=card.own_classes)
-    return replace(shipped, description=f"Taught on {card.taught_at[:10]}.", find=find, taught=taught)
+    origin = "Taught" if card.finder in (None, "taught") else "Imported"
+    return replace(shipped, description=f"{origin} on {card.taught_at[:10]}.", find=find, taught=taught)
 
 
 def analyse(
-    assay: Assay[Any], detect: Detect | None, frame: Frame, settings: Any, networks: Sequence[Network]
+    assay: Assay[Any], detect: Detect | Retrained | None, frame: Frame, settings: Any, networks: Sequence[Network]
 ) -> Analysis:
     """Up to the classes. Teaching takes its examples from here too, so that they are like what is classed later."""
+    if isinstance(detect, Retrained):
+        detect, networks = None, [detect.network, *networks[1:]]
     if detect and assay.adopt:
         findings = assay.adopt(frame, settings, networks, detect(frame, settings))
     else:

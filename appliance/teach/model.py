@@ -51,7 +51,7 @@ class TaughtModel:
         self.sha256 = self._network.sha256
 
     @cached_property
-    def detect(self) -> Detect | None:
+    def detect(self) -> Detect | Retrained | None:
         """Its finder, which is loaded when first asked for."""
         try:
             return self.card.finder and load_finder(self.card.finder, base64.b64decode(self._network.metadata[FINDER]))

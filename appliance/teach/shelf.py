@@ -87,6 +87,8 @@ class Shelf(Mapping[str, Method[Any]]):
             raise UsageError(
                 f"a name has up to 60 of A-Z, a-z, 0-9, '.', '_' and '-', and starts with no sign: {name!r}"
             )
+        if (self._root / "retired" / self._path(name).name).exists():
+            raise UsageError(f"{self._assay.name} once had a method {name!r}; choose another name")
         if name in self._assay.methods or (self._holds(name) and self.model(name).card.is_usable):
             raise UsageError(f"{self._assay.name} has a method {name!r} already; choose another name")
 
