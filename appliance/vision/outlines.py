@@ -23,13 +23,14 @@ class Outlines:
 
     @classmethod
     def of_mask(cls, ids: Array) -> "Outlines":
-        """From any mask with a number for each object."""
+        """From any mask with a number for each object, up to a few million."""
         from scipy.ndimage import find_objects  # slow to import, and the networks' outlines need none of it
 
-        numbers, ids = np.unique(np.pad(ids, (0, 1)), return_inverse=True)
-        ids = ids[:-1, :-1].astype(np.int32)
-        boxes = [(x.start, y.start, x.stop - x.start, y.stop - y.start) for y, x in find_objects(ids)]
-        return cls(ids, np.array(boxes, int).reshape(-1, 4), np.ones(len(numbers) - 1))
+        ids = ids.astype(np.int32, copy=False)
+        windows = find_objects(ids)
+        boxes = [(x.start, y.start, x.stop - x.start, y.stop - y.start) for y, x in filter(None, windows)]
+        renumbered = np.cumsum([0, *map(bool, windows)], dtype=np.int32)
+        return cls(renumbered[ids], np.array(boxes, int).reshape(-1, 4), np.ones(len(boxes)))
 
     def __len__(self) -> int:
         return len(self.boxes)
