@@ -1,5 +1,16 @@
-"""`python -m appliance` is the `scopeside` command."""
+"""The `scopeside` command, which `python -m appliance` is too."""
 
-from appliance.cli.main import app
+import signal
+import sys
 
-app(prog_name="scopeside")
+
+def main() -> None:
+    if sys.argv[1:2] in (["run"], ["demo"]):  # an early ending waits for `as_service`, which makes it a clean one
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGINT})
+    from appliance.cli.main import app
+
+    app(prog_name="scopeside")
+
+
+if __name__ == "__main__":
+    main()

@@ -45,6 +45,7 @@ prepare_system() {
     own_folder 0700 "$default_data"
     if [[ ! -e $settings ]]; then
         own_folder 2775 "$inbox"
+        own_folder 0755 "${inbox%/*}/results" # the settings' example of an output folder
         install -D -m 0640 "$here/scopeside.toml" "$settings"
         chown root:scopeside "$settings"
     fi

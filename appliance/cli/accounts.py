@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from appliance.cli.options import data_folder
 from appliance.cli.terminal import print_table
+from appliance.cli.upkeep import ConfigOption, FolderOption, folder_named
 from appliance.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,16 +15,12 @@ if TYPE_CHECKING:
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The person's login, as it is to be recorded.")]
 LabelArgument = Annotated[str, typer.Argument(metavar="LABEL", help="What the token is for, such as lims.")]
-DataOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The daemon's data folder; by default ~/.local/share/scopeside.")
-]
-ConfigOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Take the data folder from these settings.")]
 
 accounts = typer.Typer(no_args_is_help=True, help="Manage who may log in.")
 
 
 @accounts.command()
-def add(name: NameArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def add(name: NameArgument, data: FolderOption = None, config: ConfigOption = None) -> None:
     """Add a person. The password is asked for, or read from standard input."""
     from appliance.web.access.accounts import Person
 
@@ -34,10 +30,12 @@ def add(name: NameArgument, data: DataOption = None, config: ConfigOption = None
     with file.changing() as known:
         known.people.append(Person(name=known.free_name(name), password_hash=password_hash))
     print(f"Added {name}. The daemon on {file.path.parent} asks everybody for a login.")
+    if not (data or config or folder_named(data, config).database.exists()):
+        print("No daemon has used that folder yet. For one with another, such as the service, give --config or --data.")
 
 
 @accounts.command("list")
-def list_people(data: DataOption = None, config: ConfigOption = None) -> None:
+def list_people(data: FolderOption = None, config: ConfigOption = None) -> None:
     """List the people and the labels of their API tokens."""
     file = _file(data, config)
     if people := file.read().people:
@@ -48,7 +46,7 @@ def list_people(data: DataOption = None, config: ConfigOption = None) -> None:
 
 
 @accounts.command()
-def password(name: NameArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def password(name: NameArgument, data: FolderOption = None, config: ConfigOption = None) -> None:
     """Change a person's password, and end their sessions."""
     file = _file(data, config)
     file.read().person(name)
@@ -60,7 +58,7 @@ def password(name: NameArgument, data: DataOption = None, config: ConfigOption =
 
 
 @accounts.command()
-def remove(name: NameArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def remove(name: NameArgument, data: FolderOption = None, config: ConfigOption = None) -> None:
     """Remove a person, with their sessions and tokens. Their name stays on their work."""
     file = _file(data, config)
     with file.changing() as known:
@@ -69,7 +67,7 @@ def remove(name: NameArgument, data: DataOption = None, config: ConfigOption = N
 
 
 @accounts.command()
-def token(name: NameArgument, label: LabelArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def token(name: NameArgument, label: LabelArgument, data: FolderOption = None, config: ConfigOption = None) -> None:
     """Make an API token that acts as this person. It is printed once, and never again."""
     with _file(data, config).changing() as known:
         made = known.person(name).make_token(label)
@@ -77,7 +75,7 @@ def token(name: NameArgument, label: LabelArgument, data: DataOption = None, con
 
 
 @accounts.command()
-def revoke(name: NameArgument, label: LabelArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def revoke(name: NameArgument, label: LabelArgument, data: FolderOption = None, config: ConfigOption = None) -> None:
     """Revoke an API token."""
     with _file(data, config).changing() as known:
         known.person(name).revoke_token(label)
@@ -85,7 +83,7 @@ def revoke(name: NameArgument, label: LabelArgument, data: DataOption = None, co
 
 
 @accounts.command()
-def off(data: DataOption = None, config: ConfigOption = None) -> None:
+def off(data: FolderOption = None, config: ConfigOption = None) -> None:
     """Do without logins again, on loopback, once everybody is removed."""
     file = _file(data, config)
     if people := file.read().people:
@@ -95,10 +93,9 @@ def off(data: DataOption = None, config: ConfigOption = None) -> None:
 
 
 def _file(data: Path | None, config: Path | None) -> "AccountsFile":
-    from appliance.config.file import read_config
     from appliance.web.access.accounts_file import AccountsFile
 
-    return AccountsFile(data_folder(data or (read_config(config).data if config else None)))
+    return AccountsFile(folder_named(data, config))
 
 
 def _locked(file: "AccountsFile") -> str:

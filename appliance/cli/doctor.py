@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from appliance.cli.run import read_settings
 from appliance.cli.terminal import print_json
 
 SERVICE_SETTINGS = Path("/etc/scopeside/scopeside.toml")
@@ -34,14 +35,9 @@ def doctor(
     from appliance.cli.checkup.checkup import check_all
     from appliance.imaging.files import printable
 
-    options: dict[tuple[str | int, ...], object] = {
-        ("data",): data,
-        ("camera",): camera,
-        ("assay",): assay,
-        ("web", "port"): port,
-    }
+    options: dict[tuple[str | int, ...], object] = {("data",): data, ("camera",): camera, ("web", "port"): port}
     problems = 0
-    for finding in check_all(config_file, watch or [], options):
+    for finding in check_all(lambda: read_settings(config_file, watch, assay).overruled(options)):
         problems += finding.status == "problem"
         if as_json:
             print_json(asdict(finding))

@@ -72,24 +72,15 @@ def run(
     ] = None,
 ) -> None:
     """Analyse a camera's frames or images as they are saved, keep the results and show them in a browser."""
-    from appliance.config.file import DEFAULT_ASSAY, Config, read_config
-    from appliance.config.folder import Folder
     from appliance.config.web import plain_address
 
-    config = read_config(config_file) if config_file else Config()
-    if assay not in (None, config.assay or DEFAULT_ASSAY):  # the file's method and settings are another assay's
-        config = config.model_copy(update={"method": None, "settings": {}})
-    if watch:  # a folder that the file describes keeps its description
-        described = {os.path.normpath(each.path): each for each in config.folder}
-        folders = tuple(described.get(os.path.normpath(each.absolute()), Folder(path=each)) for each in watch)
-        config = config.overruled({("folder",): folders})
+    config = read_settings(config_file, watch, assay)
     try:
         host = None if host is None else plain_address(host)
     except ValueError as error:
         raise UsageError(f"--host: {error}") from None
     options: dict[tuple[str | int, ...], object] = {
         ("data",): data,
-        ("assay",): assay,
         ("method",): method,
         ("um_per_px",): um_per_px,
         ("camera",): camera,
@@ -103,34 +94,26 @@ def run(
     _run(config.overruled(options))
 
 
+def read_settings(config_file: Path | None, watch: list[Path] | None, assay: str | None) -> "Config":
+    """With the two options that replace more than one key."""
+    from appliance.config.file import DEFAULT_ASSAY, Config, read_config
+    from appliance.config.folder import Folder
+
+    config = read_config(config_file) if config_file else Config()
+    if assay not in (None, config.assay or DEFAULT_ASSAY):  # the file's method and settings are another assay's
+        config = config.model_copy(update={"method": None, "settings": {}})
+    described = {os.path.normpath(each.path): each for each in config.folder}  # such a folder keeps its description
+    folders = tuple(described.get(os.path.normpath(each.absolute()), Folder(path=each)) for each in watch or ())
+    return config.overruled({("folder",): folders or None, ("assay",): assay})
+
+
 def _run(config: "Config") -> None:
-    from appliance.daemon.launch import bench_analyser, folder_sources
+    from appliance.daemon.launch import bench_analyser, folder_sources, plan_of, webhook_of
     from appliance.daemon.station import open_station
-    from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
-    from appliance.sources.camera import parse_spec
-    from appliance.store.data_folder import DataFolder
     from appliance.web.server import check_access, listen
     from appliance.web.service import serve
 
-    with config.checking("camera"):
-        spec = None if config.camera is None else parse_spec(config.camera)
-        simulated = spec is not None and spec.kind == "simulator"
-        if simulated and config.folder:
-            raise UsageError(
-                "simulated results are kept apart, so the simulator does not go with --watch or a [[folder]]"
-            )
-    with config.checking("always_analyse"):
-        if config.always_analyse and spec is None:
-            raise UsageError("--always-analyse needs a --camera")
-    with config.checking("webhook"):
-        webhook = Webhook(config.webhook, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if config.webhook else None
-    data = (
-        DataFolder(config.data)
-        if config.data
-        else DataFolder.default_simulated()
-        if simulated
-        else DataFolder.default()
-    )
+    (spec, simulated, data), webhook = plan_of(config), webhook_of(config)
     analyser = bench_analyser(config, data)
     check_access(config.web, data)
     with (

@@ -1,7 +1,8 @@
 """From the settings to the daemon's parts. What is wrong in them is told with its key and line."""
 
+import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
@@ -12,8 +13,10 @@ from appliance.config.folder import Analysis
 from appliance.config.toml_text import Key
 from appliance.daemon.bench import Bench
 from appliance.daemon.station import Station
+from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
 from appliance.errors import UsageError
 from appliance.pipeline import Analyser
+from appliance.sources.camera import CameraSpec, parse_spec
 from appliance.sources.folder import FolderSource, Patience
 from appliance.sources.naming import SamplePattern
 from appliance.sources.roots import look_at
@@ -21,6 +24,32 @@ from appliance.store import protocols
 from appliance.store.data_folder import DataFolder
 from appliance.teach.rehearsal.editions import with_editions
 from appliance.vision.network import run_networks_on
+
+
+class Plan(NamedTuple):
+    camera: CameraSpec | None
+    simulated: bool
+    data: DataFolder
+
+
+def plan_of(config: Config) -> Plan:
+    with config.checking("camera"):
+        camera = None if config.camera is None else parse_spec(config.camera)
+        simulated = camera is not None and camera.kind == "simulator"
+        if simulated and config.folder:
+            raise UsageError(
+                "simulated results are kept apart, so the simulator does not go with --watch or a [[folder]]"
+            )
+    with config.checking("always_analyse"):
+        if config.always_analyse and camera is None:
+            raise UsageError("--always-analyse needs a --camera")
+    usual = DataFolder.default_simulated() if simulated else DataFolder.default()
+    return Plan(camera, simulated, DataFolder(config.data) if config.data else usual)
+
+
+def webhook_of(config: Config) -> Webhook | None:
+    with config.checking("webhook"):
+        return Webhook(config.webhook, os.fsencode(os.environ.get(SECRET_VARIABLE, ""))) if config.webhook else None
 
 
 def bench_analyser(config: Config, data: DataFolder) -> Analyser:

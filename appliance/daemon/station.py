@@ -63,13 +63,13 @@ class Station:
         self.staging = StagingDesk(self.bench, writer)
         self._stop = Event()
         self.housekeeper = Housekeeper(self.bench, writer, storage)
-        self.intake = Intake(self.bench, writer, self._stop, self._check_room)
+        self.intake = Intake(self.bench, writer, self._stop, self.housekeeper.check_room)
         self.slide_queue = SlideQueue(self.bench, writer, self.intake)
         self.slide_keeper = SlideKeeper(self.bench, writer, self.intake, self.slide_queue)
         self.models = ModelDesk(self.bench, writer)
         self.monitor = Monitor(self)
         self.live: LiveLoop | None = None
-        self._attempts = Attempts(self.folder.root / "attempts")
+        self._attempts = Attempts(self.folder.attempts)
         self._conveyors: list[Conveyor] = []
         self._outputs: dict[Path | None, OutputFolder] = {}
         self._threads: list[Thread] = []
@@ -83,7 +83,7 @@ class Station:
 
     def start(self, source: Source) -> None:
         conveyor = Conveyor(
-            source, self.writer, self.intake, self.slide_keeper, self._attempts, self._check_room, self._stop
+            source, self.writer, self.intake, self.slide_keeper, self._attempts, self.housekeeper.check_room, self._stop
         )
         if (output := source.folder.output) and output not in self._outputs:
             self._outputs[output] = OutputFolder(output, self.writer)
@@ -148,12 +148,15 @@ class Station:
             return replace(status, state="paused", problem=fault)
         return replace(status, problem=status.problem or (output.problem if output else None))
 
-    def _check_room(self) -> None:
-        self.housekeeper.check_room()
-
     def _in_thread(self, name: str, work: Callable[[], None]) -> None:
         self._threads.append(Thread(target=work, name=name, daemon=True))
         self._threads[-1].start()
+
+
+def check_kept_apart(folder: DataFolder, db: Database, *, simulated: bool) -> None:
+    if any((source == "simulator") != simulated for source in captures.sources(db)):
+        held = "real" if simulated else "simulated"
+        raise ScopesideError(f"{folder.root} holds {held} results, which are kept apart; choose another --data")
 
 
 @contextmanager
@@ -169,10 +172,7 @@ def open_station(
         raise ScopesideError(f"{folder.root} is the folder for real results; give simulated ones another --data")
     with open_writer(folder) as writer:
         with reading(folder) as db:
-            sources = captures.sources(db)
-        if any((source == "simulator") != simulated for source in sources):
-            held = "real" if simulated else "simulated"
-            raise ScopesideError(f"{folder.root} holds {held} results, which are kept apart; choose another --data")
+            check_kept_apart(folder, db, simulated=simulated)
         with suppress(*STORAGE_ERRORS):  # it must start on a full disk too
             erasing.erase_images(writer)
         station = Station(analyser, writer, simulated=simulated, storage=storage, method_is_fixed=method_is_fixed)

@@ -10,7 +10,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from appliance.daemon.health.alerts import Alerts
 from appliance.daemon.health.problems import Trouble
 from appliance.sources.camera import parse_spec
-from tests.daemon.rig import eventually, running
+from appliance.store.room import Room
+from tests.daemon.rig import encoded, eventually, running
 from tests.daemon.test_webhook import receiver  # noqa: F401
 
 LOST = Trouble("folder", "/mnt/scope", "It is missing.")
@@ -87,6 +88,31 @@ def test_a_full_disk_is_told_though_nothing_can_be_stored(tmp_path, brisk, recei
             eventually(lambda: receiver.got)
         eventually(lambda: rig.get("/health")["alerts"][0]["told"] == "ended")
     assert told(receiver) == [("alert.began", "disk"), ("alert.ended", "disk")]
+
+
+def test_a_disk_that_fills_has_one_alert_at_a_time_however_many_files_wait(tmp_path, brisk, monkeypatch):
+    def alerts():
+        return [(each.kind, "is full" in each.message, not each.ended_at) for each in rig.station.monitor.alerts.all()]
+
+    def leave(free):
+        monkeypatch.setattr(rig.station.housekeeper, "room", lambda: Room(free, least=10, low=20))
+
+    with running(tmp_path) as rig:
+        leave(15)
+        eventually(alerts)
+        leave(5)
+        (rig.inbox / "a.png").write_bytes(encoded(1))
+        eventually(lambda: rig.source()["state"] == "paused" and len(alerts()) == 2)
+        assert [each["kind"] for each in rig.get("/status")["problems"]] == ["disk"]
+        assert alerts() == [("disk", False, False), ("disk", True, True)]
+
+
+def test_a_disk_that_hovers_between_filling_and_full_is_told_once_as_each():
+    alerts = Alerts([], 0)
+    for second in range(100):
+        is_full = second % 20 >= 10
+        alerts.observe([Trouble("disk", "/data", "Full." if is_full else "Filling.", is_full)], second)
+    assert [each.message for each in alerts.all()] == ["Filling.", "Full."]
 
 
 def test_a_refused_alert_holds_up_no_sample_and_comes_again_unchanged(tmp_path, brisk, receiver):  # noqa: F811

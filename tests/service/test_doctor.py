@@ -31,6 +31,7 @@ def test_a_fresh_install_a_running_daemon_and_a_used_folder_are_healthy_and_stay
     with running(tmp_path) as rig:
         rig.sample("a", 1)
         assert doctor("--port", rig.url.split(":")[-1].strip("/"), "--camera", "v4l2:999") == (0, {})
+        assert "holds real results" in doctor("--camera", "simulator")[1]["settings"]
     before = state_of(tmp_path)
     assert doctor() == (0, {})
     assert state_of(tmp_path) == before
@@ -56,6 +57,12 @@ def test_a_mistake_in_the_settings_is_named_with_its_line(doctor, tmp_path):
         (tmp_path / "s.toml").write_text(text)
         status, problems = doctor("--config", tmp_path / "s.toml")
         assert (status, "line 2" in problems["settings"]) == (1, True)
+
+
+def test_what_would_stop_the_daemon_is_a_problem_and_what_would_not_is_none(doctor, tmp_path):
+    (tmp_path / "s.toml").write_text('method = "magic"')
+    assert doctor("--config", tmp_path / "s.toml", "--assay", "nuclei") == (0, {})
+    assert "does not go with --watch" in doctor("--camera", "simulator", "--watch", tmp_path)[1]["settings"]
 
 
 def test_the_very_folder_that_keeps_the_user_out_is_named(tmp_path, monkeypatch):

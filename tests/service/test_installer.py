@@ -63,6 +63,7 @@ def box(tmp_path):
 def test_it_installs_the_unit_the_rule_and_private_settings_and_starts(box):
     assert (box.root / "etc/systemd/system/scopeside.service").is_file()
     assert (box.root / "etc/udev/rules.d/69-scopeside-basler.rules").is_file()
+    assert {each.split("/")[-1] for each in box.calls("chown scopeside:")} == {"scopeside", "inbox", "results"}
     private = box.settings, box.settings.with_name("secrets.env"), box.database.parent
     assert [each.stat().st_mode & 0o777 for each in private] == [0o640, 0o600, 0o700]
     assert box.calls("systemctl")[-2:] == ["systemctl enable --quiet scopeside", "systemctl start scopeside"]

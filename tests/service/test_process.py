@@ -24,6 +24,21 @@ with process.as_service():
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(600)
 """
+EARLY_AND_LATE = """
+import atexit, os, signal, sys
+from appliance.__main__ import main
+def end(): os.kill(os.getpid(), signal.SIGTERM)
+def on_event(event, details):
+    if event == "import" and details[0] == "typer":
+        end()
+    if event == "import" and details[0] == "appliance.config.web":
+        atexit.register(end)
+        from appliance.cli import run
+        from appliance.daemon.health.process import told_to_end
+        run._run = lambda config: told_to_end.wait()
+sys.addaudithook(on_event)
+main()
+"""
 
 
 @pytest.fixture
@@ -72,6 +87,10 @@ def test_a_start_that_hangs_is_ended_too(systemd):
     ended = subprocess.run([sys.executable, "-c", STARTING], capture_output=True, text=True, timeout=60)
     assert (ended.returncode, systemd.recv(4096)) == (0, b"STOPPING=1")
     assert "without waiting" in ended.stderr
+
+
+def test_a_signal_before_the_commands_are_loaded_and_another_at_the_exit_end_it_well():
+    assert subprocess.run([sys.executable, "-c", EARLY_AND_LATE, "run"], timeout=60).returncode == 0
 
 
 def test_the_watchdog_starves_while_a_source_the_live_loop_or_the_writer_stands_still(systemd, tmp_path, monkeypatch):

@@ -1,40 +1,33 @@
 """All the checks, in the order in which they are shown."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from sqlite_utils import Database
 
 from appliance.cli.checkup import cameras, data, machine, models
 from appliance.cli.checkup.finding import Finding, Findings, explained
 from appliance.cli.checkup.folders import check_watched
-from appliance.config.file import Config, read_config
-from appliance.config.folder import Folder
-from appliance.config.toml_text import Key
+from appliance.config.file import Config
 from appliance.daemon.bench import Bench
-from appliance.daemon.launch import bench_analyser, check_folders
-from appliance.daemon.webhook import SECRET_VARIABLE, Webhook
+from appliance.daemon.launch import Plan, bench_analyser, check_folders, plan_of, webhook_of
+from appliance.daemon.station import check_kept_apart
+from appliance.daemon.webhook import SECRET_VARIABLE
 from appliance.errors import ScopesideError
-from appliance.sources.camera import parse_spec
 from appliance.store import totals
 from appliance.store.cameras import LiveSettings, load_camera
-from appliance.store.data_folder import DataFolder
 from appliance.store.database import STORAGE_ERRORS
 
 
-def check_all(config_file: Path | None, watched: Sequence[Path], options: Mapping[Key, object]) -> Findings:
+def check_all(read_settings: Callable[[], Config]) -> Findings:
     try:
-        config = (read_config(config_file) if config_file else Config()).overruled(dict(options))
-        config = config.overruled({("folder",): tuple(Folder(path=each) for each in watched) or None})
-        with config.checking("camera"):
-            spec = None if config.camera is None else parse_spec(config.camera)
+        config = read_settings()
+        plan = plan_of(config)
     except ScopesideError as error:
         yield Finding("problem", "settings", str(error), "Mend this first: the other checks depend on it.")
         return
-    usual = DataFolder.default_simulated() if spec and spec.kind == "simulator" else DataFolder.default()
-    folder = DataFolder(config.data) if config.data else usual
+    spec, folder = plan.camera, plan.data
     is_in_use = data.is_in_use(folder)
     yield from explained("data", data.check_data_folder(folder))
     yield from explained("disk", data.check_disk(folder, config.storage))
@@ -50,7 +43,7 @@ def check_all(config_file: Path | None, watched: Sequence[Path], options: Mappin
             db = stack.enter_context(data.empty_database())
         else:
             yield from data.check_daemon(folder, db)
-            yield from explained("settings", _check_settings(config, folder, db))
+            yield from explained("settings", _check_settings(config, plan, db))
         yield from machine.check_clock(totals.last_result_at(db))
         live = load_camera(db, spec.name)[0] if spec else LiveSettings()
     yield from machine.check_port(config.web, is_in_use=is_in_use)
@@ -60,20 +53,17 @@ def check_all(config_file: Path | None, watched: Sequence[Path], options: Mappin
     yield from cameras.check_camera(spec, live.basler, is_in_use=is_in_use)
 
 
-def _check_settings(config: Config, folder: DataFolder, db: Database) -> Findings:
-    bench = Bench(bench_analyser(config, folder), folder, method_is_fixed=config.method is not None)
+def _check_settings(config: Config, plan: Plan, db: Database) -> Findings:
+    check_kept_apart(plan.data, db, simulated=plan.simulated)
+    bench = Bench(bench_analyser(config, plan.data), plan.data, method_is_fixed=config.method is not None)
     check_folders(config, bench, db)
     yield Finding("ok", "settings", f"they are sound, for the assay {bench.assay.name}")
 
 
 def _check_webhook(config: Config) -> Findings:
     """Nothing is sent."""
-    if not config.webhook:
-        return
-    if SECRET_VARIABLE not in os.environ:
+    if config.webhook and SECRET_VARIABLE not in os.environ:
         advice = "The daemon needs it. The service takes it from /etc/scopeside/secrets.env."
         yield Finding("warning", "webhook", f"{SECRET_VARIABLE} is not set here", advice)
-        return
-    with config.checking("webhook"):
-        webhook = Webhook(config.webhook, os.fsencode(os.environ[SECRET_VARIABLE]))
-    yield Finding("ok", "webhook", f"messages go to {webhook.receiver}")
+    elif webhook := webhook_of(config):
+        yield Finding("ok", "webhook", f"messages go to {webhook.receiver}")

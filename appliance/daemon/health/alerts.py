@@ -62,6 +62,9 @@ class Alerts:
             elif key in raised and not trouble and lasted_s >= course.ends_after_s:
                 course.ended_s = now_s
                 self._end(raised[key])
+            elif key in raised and trouble and trouble.stops_storing and trouble.message != raised[key].message:
+                self._end(raised[key])  # a disk that was filling is full, which is news
+                self._begin(trouble)
 
     def note_told(self, alert_id: str, told: Told) -> None:
         with self._lock:

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Trouble:
-    """It stays the same trouble while `kind` and `subject` do, whatever its words."""
+    """It stays the same trouble while `kind` and `subject` do, unless it comes to stop all storing."""
 
     kind: Kind
     subject: str
     message: str
+    stops_storing: bool = False
 
     @property
     def is_expected(self) -> bool:
@@ -25,9 +26,9 @@ class Trouble:
 
 
 def troubles_of(station: "Station") -> list[Trouble]:
-    found = []
+    found, stops_storing = [], _nothing_can_be_stored(station)
     if disk := station.housekeeper.problem():
-        found.append(Trouble("disk", printable(station.folder.root), disk))
+        found.append(Trouble("disk", printable(station.folder.root), disk, stops_storing))
     if live := station.live:
         camera = live.setup.camera.status
         if camera.state != "live":
@@ -39,4 +40,12 @@ def troubles_of(station: "Station") -> list[Trouble]:
             found.append(Trouble("intake" if source.state == "paused" else "folder", source.name, source.problem))
     if methods := station.monitor.method_problems:
         found.append(Trouble("method", "methods", " ".join(methods)))
-    return found
+    return [each for each in found if not (each.kind == "intake" and disk and stops_storing)]  # one cause, one alert
+
+
+def _nothing_can_be_stored(station: "Station") -> bool:
+    try:
+        station.housekeeper.check_room()
+    except OSError:
+        return True
+    return False

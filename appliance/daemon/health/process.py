@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from appliance.daemon.health.logs import start_logging
 
@@ -29,12 +29,18 @@ def as_service() -> Iterator[None]:
     ours, theirs = socket.socketpair()
     theirs.setblocking(False)
     threading.Thread(target=_await_ending, args=[ours], name="ending", daemon=True).start()
-    with theirs, ExitStack() as undoing:
-        # Through a socket, as Python's own handlers wait for the main thread, which may be deep in a library.
-        undoing.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(theirs.fileno()))
-        for ending in ENDINGS:
-            undoing.callback(signal.signal, ending, signal.signal(ending, lambda *_: None))
+    # Through a socket, as Python's own handlers wait for the main thread, which may be deep in a library.
+    earlier_fd = signal.set_wakeup_fd(theirs.fileno())
+    earlier_handlers = {each: signal.signal(each, lambda *_: None) for each in ENDINGS}
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDINGS)
+    try:
         yield
+    finally:
+        signal.set_wakeup_fd(earlier_fd)
+        theirs.close()
+        if not told_to_end.is_set():  # or a second signal would kill a process that is ending well
+            for ending, handler in earlier_handlers.items():
+                signal.signal(ending, handler)
     has_finished.set()
 
 
@@ -62,7 +68,8 @@ def notify(state: str) -> None:
     """As sd_notify(3). Outside systemd it does nothing."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link, suppress(OSError):
-            link.sendto(state.encode(), socket.MSG_DONTWAIT, "\0" + address[1:] if address[0] == "@" else address)
+            named = "\0" + address[1:] if address[0] == "@" else address
+            link.sendto(state.encode(errors="replace"), socket.MSG_DONTWAIT, named)
 
 
 def watchdog_s() -> float | None:

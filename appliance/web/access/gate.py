@@ -7,6 +7,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from appliance.config.web import is_loopback
 from appliance.web.access.logins import Logins
 
 OPEN_PATHS = frozenset(
@@ -20,6 +21,7 @@ OPEN_PATHS = frozenset(
         "/static/shared/theme.css",
     }
 )
+UNDECLARED_PROXY = "through a proxy, Scopeside needs accounts, and behind_proxy = true under [web]"
 
 current_login: ContextVar[str | None] = ContextVar("current_login", default=None)
 
@@ -35,6 +37,8 @@ class Gate:
             login = self._login_of(request)
             if login is None and scope["path"] not in OPEN_PATHS:
                 app = _turn_away(request)
+        elif scope["type"] != "lifespan" and _is_published(HTTPConnection(scope)):
+            app = JSONResponse({"detail": UNDECLARED_PROXY}, 403)
         before = current_login.set(login)
         try:
             await app(scope, receive, send)
@@ -55,6 +59,11 @@ def cookie_name(request: HTTPConnection) -> str:
 
 def session_secret(request: HTTPConnection) -> str:
     return request.cookies.get(cookie_name(request), "")
+
+
+def _is_published(request: HTTPConnection) -> bool:
+    """By a proxy, under one of the `names`. Its connections come from loopback, whoever is behind them."""
+    return "x-forwarded-for" in request.headers and not is_loopback(request.url.hostname or "")
 
 
 def _turn_away(request: HTTPConnection) -> Response:

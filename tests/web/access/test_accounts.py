@@ -117,6 +117,11 @@ def test_the_settings_file_names_the_folder(tmp_path, folder):
     assert "Ada" in CliRunner().invoke(app, ["accounts", "list", "--config", str(tmp_path / "a.toml")]).stdout
 
 
+def test_an_account_in_a_folder_that_no_daemon_uses_is_pointed_out(tmp_path):
+    added = CliRunner().invoke(app, ["accounts", "add", "Ada"], input=PASSWORD, env={"XDG_DATA_HOME": str(tmp_path)})
+    assert "No daemon has used that folder" in added.stdout
+
+
 def test_a_damaged_or_lost_file_locks_people_out_also_after_a_restart(tmp_path, folder):
     token, path = add_person(folder), AccountsFile(folder).path
     whole = path.read_bytes()

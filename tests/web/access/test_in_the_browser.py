@@ -94,6 +94,7 @@ def test_a_person_logs_in_signs_and_logs_out(rig, visit):
 
     page.get_by_role("button", name="Sign").first.click()
     expect(page.get_by_label("Your name")).to_have_value(name)
+    expect(page.get_by_label("Your name")).not_to_be_editable()
     page.get_by_role("dialog").get_by_role("button", name="Sign").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert rig.get(f"/samples/{sample}")["signed_by"] == name

@@ -133,3 +133,14 @@ def test_behind_a_proxy_the_browsers_address_and_scheme_count(station):
 def test_only_the_proxy_is_believed(station, settings):
     with served(station, Web(names=[NAME], **settings)) as door, door.client() as other:
         assert log_in(other, headers=through_proxy()).status_code == 403
+
+
+def test_a_proxy_that_the_settings_forgot_publishes_nothing(tmp_path):
+    with (
+        open_station(DataFolder(tmp_path), disc_analyser()) as station,
+        served(station, Web(names=[NAME])) as door,
+        door.client(headers={"Host": NAME}) as client,
+    ):
+        assert client.get("/api/results").status_code == 200
+        refused = client.get("/api/results", headers={"X-Forwarded-For": "192.0.2.1"})
+        assert (refused.status_code, "behind_proxy" in refused.text) == (403, True)

@@ -8,13 +8,11 @@ import { fields, headlinesInWords } from "../shared/format.js";
 import { momentInput, textInput } from "../shared/inputs.js";
 import { detailInputs } from "../shared/new-sample.js";
 import { objectiveInput } from "../shared/objective.js";
-import { by, personsName, rememberPerson } from "../shared/person.js";
+import { by, nameInput, rememberPerson } from "../shared/person.js";
 import { openReanalysis } from "../shared/reanalyse.js";
 import { settingsInput } from "../shared/settings.js";
 
 export const change = (sample, values) => patch(`samples/${sample.id}`, { ...values, revision: sample.revision, by: by() });
-
-const signer = () => textInput("Your name", personsName(), { required: true });
 
 const editDetails = (sample) =>
   openForm({
@@ -32,7 +30,7 @@ const editSettings = async (sample, assay) =>
   });
 
 function sign(sample, assay) {
-  const inputs = { by: signer() };
+  const inputs = { by: nameInput() };
   const { counted, wanted } = sample.pool.progress ?? {};
   const shortfall = counted < wanted ? [`Only ${counted} of the ${wanted} wanted are counted.`] : [];
   const warnings = [...shortfall, ...sample.pool.warnings].map((each) => html("p", { class: "note caution" }, each));
@@ -50,7 +48,7 @@ const reopen = (sample) =>
   openForm({
     title: `Reopen ${sample.name}`,
     text: "The signature is withdrawn. It stays in the record, with your name and reason.",
-    inputs: { by: signer(), reason: textInput("Reason", "", { required: true }) },
+    inputs: { by: nameInput(), reason: textInput("Reason", "", { required: true }) },
     confirm: "Reopen",
     submit: (values) => post(`samples/${sample.id}/reopen`, values),
   });

@@ -3,11 +3,9 @@
 import { post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { sentence } from "../shared/format.js";
-import { checkInput, selectInput, textInput } from "../shared/inputs.js";
-import { personsName, rememberPerson } from "../shared/person.js";
+import { checkInput, selectInput } from "../shared/inputs.js";
+import { nameInput, personsName, rememberPerson } from "../shared/person.js";
 import { groupOf, titleOf } from "./wells.js";
-
-const nameInput = () => textInput("Your name", personsName(), { required: true });
 
 async function send(slide, wells, by, pattern) {
   await post(`slides/${slide.id}/confirmations`, { by, wells: wells.map(({ sample_id, revision }) => ({ sample_id, revision, pattern })) });
