@@ -1,8 +1,8 @@
 """Adding, downloading and removing a model, in a browser."""
 
+import cv2
 from playwright.sync_api import expect
 
-from tests.daemon.rig import encoded
 from tests.teach.importing import graphs
 
 SLOW_MS = 120_000  # a process of its own, on a busy machine
@@ -10,8 +10,8 @@ SLOW_MS = 120_000  # a process of its own, on a busy machine
 
 def test_a_model_is_added_used_downloaded_and_removed_once_it_is_out_of_use(rig, visit, scopeside, tmp_path):
     network = graphs.written(tmp_path, graphs.threshold(), None)
-    (card := tmp_path / "card.toml").write_text(graphs.CLASS_MAP + 'labels = "Cell"  # µ', encoding="utf-16")
-    page = visit("models")
+    (card := tmp_path / "card.toml").write_text(graphs.CLASS_MAP + 'labels = "Nucleus"  # µ', encoding="utf-16")
+    page = visit("models?assay=nuclei")
     dialog = page.get_by_role("dialog")
     page.get_by_role("button", name="Add a model…").click()
     dialog.get_by_label("ONNX file, bioimage.io").set_input_files(network)
@@ -22,19 +22,21 @@ def test_a_model_is_added_used_downloaded_and_removed_once_it_is_out_of_use(rig,
     expect(method).to_contain_text("Finds objects", timeout=SLOW_MS)
     with page.expect_download() as downloaded:
         method.get_by_role("button", name="Download").click()
-    assert (
-        downloaded.value.path().read_bytes() == (rig.station.folder.taught / "hemocytometer/bright.onnx").read_bytes()
-    )
+    assert downloaded.value.path().read_bytes() == (rig.station.folder.taught / "nuclei/bright.onnx").read_bytes()
 
     def removal():
         return scopeside("models", "remove", "bright", "--data", rig.station.folder.root).stderr
 
-    assert rig.api.post("/assays/hemocytometer/promote", json={"method": "bright"}).status_code == 409
-    rig.post("/assays/hemocytometer/promote", method="bright", override="To try it")
-    assert rig.upload("a.png", encoded(5))["summary"]["count"] == 5
-    assert rig.api.delete("/assays/hemocytometer/models/bright").status_code == 409
-    assert "in use as the default of hemocytometer" in removal()
-    rig.post("/assays/hemocytometer/go-back", leaving="bright")
+    assert rig.api.post("/assays/nuclei/promote", json={"method": "bright"}).status_code == 409
+    rig.post("/assays/nuclei/promote", method="bright", override="To try it")
+    sample = rig.post("/samples", name="Dish", assay="nuclei")["id"]
+    content = cv2.imencode(".png", graphs.picture([(30, 30), (70, 60)], 100, 100))[1].tobytes()
+    assert rig.upload("a.png", content, sample=sample)["summary"]["count"] == 2
+    assert rig.api.delete("/assays/nuclei/models/bright").status_code == 409
+    assert "in use as the default of nuclei" in removal()
+    rig.post("/assays/nuclei/go-back", leaving="bright")
+    assert "samples that are not signed, such as Dish" in removal()
+    rig.change(f"/samples/{sample}", "sign", by="Ada")
     assert "remove it on its Models page" in removal()
 
     page.set_viewport_size({"width": 360, "height": 700})

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from io import BytesIO
 from math import ceil, isclose
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -126,7 +127,8 @@ def _exam(package: Package, model: spec.Model, description: Description) -> Exam
         tolerances = (
             allowed
             for allowed in model.config.bioimageio.reproducibility_tolerance
-            if "onnx" in (allowed.weights_formats or ["onnx"]) and each.id in (allowed.output_ids or [each.id])
+            if "onnx" in (allowed.weights_formats or ["onnx"])
+            and (each.id in allowed.output_ids or not allowed.output_ids)
         )
         answers.append((each.id or "output", loaded(each.test_tensor), next(tolerances, spec.Tolerance())))
     return Exam(loaded(given), answers)
@@ -160,7 +162,7 @@ def _described(model: spec.Model, keys: Keys, assay: str, inlet: Inlet) -> Descr
         raise MisfitError("output", "a package's output must be a map; add the ONNX file by itself, with a card")
     thresholds = model.config.stardist.thresholds if model.config.stardist else {}
     stated = last_step.kwargs if last_step else {}
-    usual = {
+    usual: dict[str, Any] = {
         "threshold": stated.get("prob_threshold", thresholds.get("prob")),
         "overlap": stated.get("nms_threshold", thresholds.get("nms")),
         "um_per_px": None if keys.zoom else _um_per_px(given),

@@ -52,6 +52,7 @@ class Boxes:
         rows, columns = window
         self._has_masks = len(outputs) == 2 and outputs[1].ndim == 4
         corners, scores, classes, weights = self._rows(outputs, outputs[1].shape[1] if self._has_masks else 0)
+        check_count(len(scores) // 2)  # an object has several anchors
         sizes = corners[:, 2:] - corners[:, :2]
         if len(corners) and np.abs(corners).max() <= 1.5:
             raise MisfitError("output", "expected boxes in the input's pixels, found them in shares of it")

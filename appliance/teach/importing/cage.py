@@ -15,8 +15,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Array
 from appliance.imaging.guard import Allowance, GuardedProcess
 from appliance.teach.importing.description import MisfitError, shape_in_words
-from appliance.vision import network
-from appliance.vision.network import Network
+from appliance.vision.network import Network, network_threads
 
 SECONDS_A_CALL, MOST_MEMORY = 20.0, 2_000_000_000  # the processor's seconds, so that a busy machine refuses nothing
 MOST_ANSWER_BYTES = 300_000_000
@@ -80,7 +79,7 @@ class CagedNetwork:
 
     def _answer(self, tensor: Array) -> tuple[list[Array], float]:
         while (answer := self._cage.call(_run_loaded, tensor)) is None:
-            self._cage.call(_load, self._content, network._compute.threads)
+            self._cage.call(_load, self._content, network_threads())
         return answer
 
     def _make_room(self) -> None:

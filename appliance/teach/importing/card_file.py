@@ -30,7 +30,8 @@ Layout = Literal["NCHW", "NHWC"]
 _AXES = {"NCHW": "1cyx", "NHWC": "1yxc"}
 _LEVELS: dict[str, Levels] = {"0-1": "0-1", "0-255": "0-255"}
 _SPELLINGS = {"normalize": "normalise", "gray": "grey", "center-map": "centre-map", "nchw": "NCHW", "nhwc": "NHWC"}
-_CHOICES = ("output", "layout", "output_layout", "channels", "normalise", "activation", "assay", "labels")
+_CHOICES = ("output", "layout", "output_layout", "channels", "normalise", "activation")
+_NAMES = ("assay", "labels")
 OF_ANY_NETWORK = {*Reading.model_fields, "assay", "output"}
 
 
@@ -65,7 +66,7 @@ class CardFile:
         typed = {_SPELLINGS.get(key, key): key for key in tables}
         if len(typed) < len(tables):
             raise text.mistake(("normalize",), "it is given twice")
-        given = {key: _plain(tables[each]) if key in _CHOICES else tables[each] for key, each in typed.items()}
+        given = {key: _plain(key, tables[each]) for key, each in typed.items()}
         given |= {key: [given[key]] for key in ("mean", "std", "labels") if not isinstance(given.get(key, []), list)}
         for key in given.keys() - Keys.model_fields.keys():
             near = nearest(key, Keys.model_fields)
@@ -94,12 +95,13 @@ def described(keys: Keys, assay: str, inlet: Inlet, metadata: dict[str, str]) ->
     lengths = [inlet.shape[_AXES[layout].index(axis)] for axis in "yx"]
     if any(each and each > LONGEST_SIDE for each in lengths):
         raise MisfitError("layout", f"expected sides of up to {LONGEST_SIDE}, found {shape_in_words(inlet.shape)}")
-    margins = {"cropped": keys.cropped, "halo": keys.halo}
+    margins: dict[str, Any] = {"cropped": keys.cropped, "halo": keys.halo}
     sides = [Side(least=each or keys.multiple, step=0 if each else keys.multiple, **margins) for each in lengths]
     after = () if keys.activation == "none" else (Step(id=keys.activation),)
     labels, size = _as_exported(keys, metadata) if is_yolo else (keys.labels, None)
+    reading: dict[str, Any] = keys.model_dump(include=set(Reading.model_fields)) | {"labels": labels}
     return Description(
-        **keys.model_dump(include=set(Reading.model_fields)) | {"labels": labels},
+        **reading,
         assay=assay,
         output=keys.output,
         axes=_AXES[layout],
@@ -113,11 +115,13 @@ def described(keys: Keys, assay: str, inlet: Inlet, metadata: dict[str, str]) ->
     )
 
 
-def _plain(value: object) -> object:
+def _plain(key: str, value: object) -> object:
     if isinstance(value, list):
-        return [_plain(each) for each in value]
-    if not isinstance(value, str):
+        return [_plain(key, each) for each in value]
+    if not isinstance(value, str) or key not in (*_CHOICES, *_NAMES):
         return value
+    if key in _NAMES:
+        return value.strip().lower()
     word = "-".join(value.lower().replace("_", " ").split())
     return _SPELLINGS.get(word, word)
 
@@ -175,7 +179,7 @@ def _as_exported(keys: Keys, metadata: dict[str, str]) -> tuple[tuple[str, ...] 
     if (task := metadata.get("task", "detect")) not in ("detect", "segment"):
         raise MisfitError("output", f"expected a YOLO network for the task detect or segment, found {task[:40]}")
     names, sizes = _noted(metadata, "names"), _noted(metadata, "imgsz")
-    classes = tuple(str(_plain(each)) for each in names.values()) if isinstance(names, dict) else ()
+    classes = tuple(str(_plain("labels", each)) for each in names.values()) if isinstance(names, dict) else ()
     if keys.labels and classes and keys.labels != classes and sorted(keys.labels) == sorted(classes):
         raise MisfitError("labels", f"the network has its classes in another order: {', '.join(classes)}")
     is_usable = isinstance(sizes, list) and all(type(each) is int and 32 <= each <= LONGEST_SIDE for each in sizes)

@@ -26,8 +26,7 @@ SECONDS_A_PICTURE = 300
 MOST_PIXELS, MOST_ZOOM, MOST_TILES = 40_000_000, 8, 10_000
 _READERS: dict[Kind, type[Reader]] = {"class-map": ClassMap, "centre-map": CentreMap, "stardist": Stars, "yolo": Boxes}
 _LETTERBOX_GREY = {"0-1": 114 / 255, "0-255": 114.0, "raw": 0.0}
-_NEAR_ENOUGH = 1.15  # the ratio of two diameters
-_MOST_LOOKS = 3
+_NEAR_ENOUGH = (1.15, 1.15, 1.25, 1.5)  # the ratio of two diameters, after each look
 
 
 class ImportedFinder:
@@ -73,14 +72,16 @@ class ImportedFinder:
         for zoom in (None, 0.5, min(2, most)):
             if len((found := self._look(pixels, zoom)).scores):
                 break
-        for _ in range(_MOST_LOOKS):
-            if not len(found.scores):
-                break
-            better = min(most, wanted / _usual_diameter(found))
-            if 1 / _NEAR_ENOUGH < better / (zoom or self._usual_zoom(pixels)) < _NEAR_ENOUGH:
-                break
-            found = self._look(pixels, zoom := better)
-        return found
+        for near_enough in _NEAR_ENOUGH:
+            better = min(most, wanted / _usual_diameter(found)) if len(found.scores) else None
+            if not better or 1 / near_enough < better / (zoom or self._usual_zoom(pixels)) < near_enough:
+                return found
+            if near_enough != _NEAR_ENOUGH[-1]:
+                found = self._look(pixels, zoom := better)
+        raise RefusalError(
+            f"no zoom makes the objects that the network finds {wanted:g} pixels across; "
+            "add it again with um_per_px or zoom on its card"
+        )
 
     def _usual_zoom(self, pixels: Array) -> float:
         described = self._description
@@ -123,7 +124,7 @@ class ImportedFinder:
         return self._levelled(raw_values(frame) if is_raw else frame.eight_bit)
 
     def _levelled(self, pixels: Array) -> Array:
-        values = pixels.astype(np.float32)
+        values: Array = pixels.astype(np.float32)
         if values.ndim == 3 and self._description.channels == "grey":
             values = cv2.cvtColor(values, cv2.COLOR_RGB2GRAY)
         return values / np.float32(255) if self._description.levels == "0-1" else values

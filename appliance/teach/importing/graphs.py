@@ -38,7 +38,7 @@ def parsed(content: bytes, name: str, read_beside: Callable[[str], bytes] | None
     if other := next((words for start, words in _OTHER_FORMATS.items() if content.startswith(start)), None):
         raise UsageError(f"{name} is no ONNX file but {other}; {EXPORT_IT}")
     try:
-        model = ModelProto.FromString(content)
+        model: ModelProto = ModelProto.FromString(content)
     except Exception:  # protobuf's errors share no narrower base
         model = ModelProto()
     if not model.graph.output or content[4:8] == b"ORTM":  # by which onnxruntime would read it as another format
@@ -109,7 +109,7 @@ def _take_in(tensor: onnx.TensorProto, read: Callable[[str], bytes]) -> int:
     tensor.raw_data = content[int(start) : int(start) + int(length)]
     tensor.ClearField("external_data")
     tensor.ClearField("data_location")
-    return tensor.ByteSize()
+    return int(tensor.ByteSize())
 
 
 def _nothing_beside(location: str) -> bytes:

@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 from skimage.morphology import local_maxima, reconstruction
-from skimage.segmentation import expand_labels, watershed
+from skimage.segmentation import watershed
 
 from appliance.assays.detected import Detected
 from appliance.imaging.frame import Array
@@ -74,8 +74,8 @@ class ClassMap(_Joined):
         inside = self._chances > self._threshold
         ids = _without_specks(ndimage.label(inside & ~self._is_border)[0])
         check_count(int(ids.max()))
-        if BORDER in self._meanings:
-            ids = expand_labels(ids, _WIDEST_BORDER) * inside
+        for _ in range(_WIDEST_BORDER if BORDER in self._meanings else 0):
+            ids = _grown(ids) * inside
         if self._description.split or (self._description.split is None and BORDER not in self._meanings):
             _split_clumps(ids)
         at, count, kinds = ids > 0, int(ids.max()), len(self._meanings)
@@ -96,8 +96,7 @@ class ClassMap(_Joined):
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         chances = np.where(is_dropped, 0, self._chances)
         fine = cv2.warpAffine(chances, matrix, frame[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        grown = np.where(ids > 0, ids, ndimage.grey_dilation(ids, (3, 3)))
-        enlarged: Array = grown[np.ix_(rows.astype(int), columns.astype(int))] * (fine > self._threshold)
+        enlarged: Array = _grown(ids)[np.ix_(rows.astype(int), columns.astype(int))] * (fine > self._threshold)
         return enlarged
 
 
@@ -111,8 +110,8 @@ class CentreMap(_Joined):
     def detected(self, frame: Shape) -> Detected:
         """A flat peak counts once, at its middle. Of peaks within a radius of each other, the highest counts."""
         chances, diameter = self._chances, self._description.diameter_px or 0
-        peaks, count = ndimage.label(local_maxima(chances) & (chances > self._threshold), np.ones((3, 3)))
-        check_count(count // 10)
+        peaks, count = _peaks(chances, self._threshold)
+        check_count(count // 10)  # an object may have several peaks
         rows, columns = np.nonzero(peaks)
         owners = peaks[rows, columns] - 1
         _, first, areas = np.unique(owners, return_index=True, return_counts=True)
@@ -128,6 +127,17 @@ class CentreMap(_Joined):
         scale = (np.array(frame) / self._shape)[::-1]
         boxes = np.c_[(places[is_kept] - diameter / 2) * scale, np.tile(diameter * scale, (is_kept.sum(), 1))]
         return Detected(boxes, scores[is_kept].clip(0, 1), None, labels_of(self._description, classes[is_kept]))
+
+
+def _peaks(heights: Array, above: float) -> tuple[Array, int]:
+    """Numbered, and how many."""
+    is_peak = local_maxima(heights) & (heights > above)  # type: ignore[no-untyped-call]
+    numbers, count = ndimage.label(is_peak, np.ones((3, 3)))
+    return numbers, count
+
+
+def _grown(ids: Array) -> Array:
+    return np.where(ids > 0, ids, ndimage.grey_dilation(ids, (3, 3)))
 
 
 def _without_specks(ids: Array) -> Array:
@@ -147,10 +157,11 @@ def _split_clumps(ids: Array) -> None:
             continue
         filled = np.pad(ndimage.binary_fill_holes(mask), 1)
         depths = cv2.distanceTransform(filled.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        levelled = reconstruction(depths - max(1.0, _NECK * float(depths.max())), depths)
-        seeds, parts = ndimage.label(local_maxima(levelled), np.ones((3, 3)))
+        lowered = depths - max(1.0, _NECK * float(depths.max()))
+        levelled = reconstruction(lowered, depths)  # type: ignore[no-untyped-call]
+        seeds, parts = _peaks(levelled, 0)
         if parts > 1:
-            pieces = watershed(-depths, seeds, mask=filled)[1:-1, 1:-1]
+            pieces = watershed(-depths, seeds, mask=filled)[1:-1, 1:-1]  # type: ignore[no-untyped-call]
             moved = mask & (pieces > 1)
             ids[window][moved] = count + pieces[moved] - 1
             count += parts - 1

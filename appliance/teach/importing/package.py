@@ -28,7 +28,7 @@ class Package:
 
     @classmethod
     def of_files(cls, paths: Mapping[str, Path]) -> Self:
-        return cls({name: partial(path.open, "rb") for name, path in paths.items() if path.is_file()})
+        return cls({name: partial(_file, path) for name, path in paths.items() if path.is_file()})
 
     @classmethod
     def of_folder(cls, folder: Path) -> Self:
@@ -62,6 +62,10 @@ class Package:
         if len(content) > most:
             raise UsageError(f"{name} is larger than {most / 1e6:g} MB")
         return content
+
+
+def _file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -1,5 +1,7 @@
 """StarDist: for each cell of a grid, a chance and the distances to the outline along evenly turned rays."""
 
+import time
+
 import numpy as np
 from scipy.spatial import KDTree
 from skimage.draw import polygon
@@ -24,6 +26,8 @@ _RIM = 2  # cells at the picture's edge, in which StarDist starts no object
 _MOST_DISTANCES = 64_000_000
 _RINGS = np.sqrt((np.arange(6, dtype=np.float32) + 0.5) / 6)  # of equal areas
 _AT_ONCE = 4096
+_MOST_SECONDS = 60
+_EVERYWHERE = "the network sees objects nearly everywhere; it does not suit this picture"
 
 
 class Stars:
@@ -40,7 +44,7 @@ class Stars:
         rays = distances[:, down, across].T.astype(np.float32).clip(1e-3, max(self._shape))
         self._taken.append((places[is_inner] * grid, chances[down, across], rays, classes[down, across]))
         if sum(each[2].size for each in self._taken) > _MOST_DISTANCES:
-            raise CrowdedError("the network sees objects nearly everywhere; it does not suit this picture")
+            raise CrowdedError(_EVERYWHERE)
 
     def detected(self, frame: Shape) -> Detected:
         places, chances, rays, classes = map(np.concatenate, zip(*self._taken, strict=True))
@@ -52,7 +56,7 @@ class Stars:
         corners = (corners + 0.5) * np.divide(frame, self._shape) - 0.5
         ids = np.zeros(frame, np.int32)
         for number, outline in zip(numbers[::-1], corners[::-1], strict=True):  # the surest lies on top
-            ids[polygon(*outline.T, frame)] = number
+            ids[polygon(outline[:, 0], outline[:, 1], frame)] = number  # type: ignore[no-untyped-call]
         kept = kept[np.argsort(numbers)]
         return outlined(self._description, ids, chances[kept].astype(float), classes[kept])
 
@@ -86,7 +90,7 @@ class Stars:
 def _directions(count: int) -> Array:
     """Down and across. The first ray points right, and the next ones turn downwards."""
     angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
-    return np.c_[np.sin(angles), np.cos(angles)].astype(np.float32)
+    return np.stack([np.sin(angles), np.cos(angles)], axis=1).astype(np.float32)
 
 
 def _survivors(places: Array, rays: Array, most_overlap: float) -> list[int]:
@@ -110,11 +114,14 @@ def _survivors(places: Array, rays: Array, most_overlap: float) -> list[int]:
         shares: Array = (inside * weights).sum(axis=1) / weights.sum(axis=1)
         return shares
 
+    deadline = time.thread_time() + _MOST_SECONDS
     for index in range(len(places)):
         if not is_open[index]:
             continue
         kept.append(index)
         check_count(len(kept))
+        if time.thread_time() > deadline:
+            raise CrowdedError(_EVERYWHERE)
         is_open[index], own = False, np.array([index])
         near = np.array(tree.query_ball_point(places[index], reach[index] + farthest), int)
         near = near[is_open[near]]

@@ -9,13 +9,15 @@ import pytest
 from onnx import TensorProto, helper
 
 from appliance.assays.registry import load_assay
-from appliance.errors import RefusalError
+from appliance.errors import RefusalError, UsageError
 from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
 from appliance.store.data_folder import DataFolder
 from appliance.teach.importing import cage
+from appliance.teach.importing.opening import Offer, open_offer
 from appliance.teach.shelf import with_taught
 from appliance.vision.network import MODELS
+from tests.teach import drawn
 from tests.teach.importing import graphs
 from tests.teach.importing.graphs import CLASS_MAP, Graph, centres, picture, written
 
@@ -46,7 +48,10 @@ def test_a_retrained_network_takes_the_place_of_the_assays_own(scopeside, tmp_pa
     model.graph.node[-1].output[0] = "seen"
     model.graph.node.append(helper.make_node("Sub", ["seen", "seen"], ["maps"]))
     path = written(tmp_path, model, None, "blind")
-    assert "expected the input of chromatin-net" in scopeside("models", "add", path, "--assay", "chromatin").stderr
+    assert (
+        "expected the input of chromatin-net"
+        in scopeside("models", "add", path, "--assay", "chromatin", "--data", tmp_path).stderr
+    )
     assert scopeside("models", "add", path, "--assay", "nuclei", "--data", tmp_path / "data").exit_code == 0
     assay = with_taught(load_assay("nuclei"), DataFolder(tmp_path / "data"))
     frame = Frame(cv2.blur(picture(centres(0, 200, 260), 200, 260), (3, 3)))
@@ -71,3 +76,11 @@ def test_a_network_that_hangs_or_swells_costs_only_its_picture(monkeypatch):
         patch.setattr(cage, "SECONDS_A_CALL", 0.1)
         run(np.float32([1e18, 1]))
     assert run(np.float32([3, 1]))[0][0] == -1
+
+
+@pytest.mark.parametrize("classifier", ["softmax", "forest"])
+def test_a_taught_model_passes_the_checks_unchanged(tmp_path, classifier):
+    path = drawn.taught(tmp_path, drawn.examples(), classifier=classifier).path
+    assert open_offer(Offer(path, path.name)).model == path.read_bytes()
+    with pytest.raises(UsageError, match="a model for the assay testis"):
+        open_offer(Offer(path, path.name, "nuclei"))

@@ -107,6 +107,12 @@ def test_a_picture_is_zoomed_until_its_objects_have_the_cards_diameter(finder):
     assert np.median(found.boxes[:, 2:]) >= 5
 
 
+def test_a_diameter_that_no_zoom_gives_is_refused(finder):
+    detect = finder(graphs.yolo(), YOLO + "diameter_px = 9\nthreshold = 0.01\noverlap = 0.1")
+    with pytest.raises(RefusalError, match="no zoom makes"):
+        detect(picture([(150, 150)], 300, 300, radius=130))
+
+
 def test_fluorescence_is_read_in_the_assays_channel_at_any_depth(finder):
     detect = finder(graphs.threshold(), 'output = "class-map"\nnormalise = "percentile"', "nuclei")
     planes = [picture(each, 100, 100) * np.uint16(7) for each in ([(20, 20)], [(20, 70)], [(70, 20), (70, 70)])]
