@@ -75,7 +75,7 @@ class Pass:
         """Of each convolution's weights and bias in turn, from the loss's gradient at the maps."""
         net, shape = self._net, self._values[-1].shape
         blocks = of_maps.reshape(shape[0], -1, shape[1], net.block, shape[2], net.block)
-        slopes = {len(net.layers): blocks.transpose(0, 2, 4, 1, 3, 5).reshape(shape)}
+        slopes: dict[int, Array] = {len(net.layers): blocks.transpose(0, 2, 4, 1, 3, 5).reshape(shape)}
         found: list[Array] = []
         for index, layer in reversed(list(enumerate(net.layers))):
             slope = slopes.pop(index + 1)
