@@ -22,8 +22,7 @@ from appliance.imaging.files import printable, read_content
 from appliance.imaging.frame import Frame
 from appliance.imaging.guard import DecoderLostError, DecodingInterruptedError
 from appliance.imaging.guarded_reading import stored_frame
-from appliance.pipeline import Analyser, Page, Result, report_again
-from appliance.pipeline.guarded import guarded_pages
+from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
 from appliance.pipeline.review import Review
 from appliance.sources.arrival import LIVE_SOURCES, Arrival, Side, UnfinishedError, WatchedFile
 from appliance.sources.partial_files import has_body_of, is_completed_by
@@ -106,7 +105,7 @@ class Intake:
         if self._stop.is_set():
             raise UnfinishedError
         name, content, analyser = taking.arrival.name, taking.content, self._bench.analyser(taking.recipe)
-        pages = guarded_pages(content, name) if isinstance(content, bytes) else [Page(name, content)]
+        pages = pages_of_bytes(content, name) if isinstance(content, bytes) else [Page(name, content)]
         try:
             return self._analyse(analyser, pages, may_grow=taking.arrival.may_grow, advance=taking.advance)
         except _PASSING:
@@ -354,13 +353,18 @@ class Intake:
 def _stored_pages(copy: Path, old: Result) -> Iterable[Page]:
     """All of a file that gave one result, and else the result's own."""
     if old.pages == 1:
-        return guarded_pages(read_content(copy), old.image)
+        return pages_of_bytes(read_content(copy), old.image)
+    return [stored_page(copy, old)]
+
+
+def stored_page(copy: Path, old: Result) -> Page:
+    """The picture behind a result, or why it cannot be had."""
     frame: Frame | RefusalError
     try:
         frame = stored_frame(copy, old.page, old.pages)
     except RefusalError as refusal:
         frame = refusal
-    return [Page(old.image, frame, old.image_sha256, old.page, old.pages)]
+    return Page(old.image, frame, old.image_sha256, old.page, old.pages)
 
 
 def _replace(db: Database, result_id: int) -> None:

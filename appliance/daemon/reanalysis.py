@@ -9,12 +9,10 @@ from sqlite_utils import Database
 
 from appliance.daemon import promoting
 from appliance.daemon.bench import Bench
-from appliance.daemon.intake import new_field
+from appliance.daemon.intake import new_field, stored_page
 from appliance.daemon.reporting import pool_again, report_field, save_field
-from appliance.errors import ConflictError, RefusalError, UsageError
-from appliance.imaging.frame import Frame
-from appliance.imaging.guarded_reading import stored_frame
-from appliance.pipeline import Analyser, Page, Result
+from appliance.errors import ConflictError, UsageError
+from appliance.pipeline import Analyser, Result
 from appliance.pipeline.review import Edit, MoveArea, Review, Step, replay
 from appliance.store import captures, fields, samples, slide_jobs
 from appliance.store.database import Writer, reading
@@ -109,13 +107,7 @@ class Reanalysis:
         analyser = self._bench.analyser(recipe)
         if old.findings:
             analyser = Analyser(analyser.assay, analyser.method, analyser.settings, old.given_pixel_size)
-        try:
-            frame: Frame | RefusalError = stored_frame(
-                self._writer.folder.images / str(place.image_file), old.page, old.pages
-            )
-        except RefusalError as refusal:
-            frame = refusal
-        page = Page(old.image, frame, old.image_sha256, old.page, old.pages)
+        page = stored_page(self._writer.folder.images / str(place.image_file), old)
         return _Again(result_id, old, new_field(analyser.analyse_page(page), page.frame))
 
     def _add(

@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ LEAST_SECONDS, BYTES_A_SECOND = 10.0, 5_000_000
 PATIENCE = 6  # times those seconds by the clock, for a decoder that hangs without working
 LEAST_MEMORY, COPIES = 600_000_000, 5
 STARTING_S = 120
-MOST_IDLE = 2
+MOST_IDLE, SPARE_S = 2, 30  # more are kept only so long, as starting one costs as much as ten files
 
 _Answer = TypeVar("_Answer")
 
@@ -54,6 +55,7 @@ class GuardedProcess:
             )
         self._link = self._socket.makefile("rwb")
         self._is_ready = self.is_interrupted = False
+        self.idle_since = time.monotonic()
 
     def wait_until_ready(self) -> None:
         if not self._is_ready:
@@ -137,13 +139,16 @@ class Guard:
 
     def give_back(self) -> None:
         process, self._process = self._process, None
-        if process:
-            with _lending:
-                _busy.discard(process)
-                if len(_idle) < MOST_IDLE and not process.is_interrupted:
-                    _idle.append(process)
-                    return
-            process.end()
+        if process is None:
+            return
+        with _lending:
+            _busy.discard(process)
+            process.idle_since = time.monotonic()
+            _idle.append(process)
+            spare = [each for each in _idle[:-MOST_IDLE] if each.idle_since < process.idle_since - SPARE_S]
+            for each in [*spare, process] if process.is_interrupted else spare:
+                _idle.remove(each)
+                each.end()
 
 
 class _VanishedError(Exception):

@@ -19,6 +19,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.frame import Frame
 from appliance.imaging.limits import check_dimensions
 from appliance.imaging.reading import damaged
+from appliance.imaging.unfilled import check_compressed_end, check_filled
 
 _HEAD_BYTES = 32
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
@@ -100,6 +101,8 @@ class Photo:
         content = self._stream.read()
         if self._format == "JPEG" and not _is_filled(content, self._data_start):
             raise RefusalError(damaged(self._format))
+        if self._format == "WebP":
+            check_compressed_end(content[: 8 + int.from_bytes(content[4:8], "little")])
         is_rgb = self.channels == 3 and self.bits == 8  # the decoders can then give RGB order themselves
         try:
             flags = cv2.IMREAD_COLOR_RGB if is_rgb else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
@@ -108,6 +111,9 @@ class Photo:
             pixels = None
         if pixels is None:
             raise RefusalError(damaged(self._format))
+        if self._format == "BMP":
+            is_top_down = int.from_bytes(content[22:26], "little", signed=True) < 0
+            check_filled(np.atleast_3d(pixels if is_top_down else pixels[::-1]))
         return Frame(pixels if is_rgb or pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels))
 
 

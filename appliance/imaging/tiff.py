@@ -19,6 +19,7 @@ from appliance.imaging.frame import Array, Frame, PixelSize, frame_of_channels
 from appliance.imaging.limits import MOST_PAGES, check_dimensions, check_pages, check_totals
 from appliance.imaging.planes import Member, planes_of
 from appliance.imaging.reading import damaged, refusing_damage
+from appliance.imaging.unfilled import COMPRESSED_END_BYTES, check_compressed_end, check_filled
 
 # tifffile logs what it finds odd and goes on. What matters of that is checked here, and refused.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
@@ -40,6 +41,8 @@ class Tiff:
                 check_pages(MOST_PAGES + 1)
             self._pages = [page.aspage() for page in islice(self._file.pages, MOST_PAGES)]
             first = self._file.pages.first
+            if not all(page.tags for page in self._pages):  # its writer reserved their room, and no more
+                raise RefusalError(f"{_TRUNCATED}: pages are missing")
             self._planes = [[Member(0)]] if is_scan(first) else planes_of(self._file, self._pages)
             self._check_limits()
             check_whole(self._file, [*self._pages, *_previews(first)])
@@ -100,6 +103,12 @@ def _samples(page: TiffPage) -> Array:
     if page.imagedepth > 1 or np.dtype(page.dtype).kind == "c":
         raise RefusalError("this TIFF holds a volume or complex numbers; save it as grey or RGB")
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
+    if page.compression == COMPRESSION.NONE:
+        check_filled(planes.reshape(-1, *planes.shape[2:]))
+    else:
+        start, size = max(zip(page.dataoffsets, page.databytecounts, strict=True))
+        page.parent.filehandle.seek(start + max(0, size - COMPRESSED_END_BYTES))
+        check_compressed_end(page.parent.filehandle.read(min(size, COMPRESSED_END_BYTES)))
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
 
 

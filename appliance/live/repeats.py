@@ -1,5 +1,6 @@
 """Whether a saved picture counts the cells of another again: it was saved twice, or the stage moved too little."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from appliance.imaging.frame import Array
 from appliance.live.landmarks import Landmarks, compare
+from appliance.live.likeness import Links, likeness
 from appliance.live.slide_map import SLIVER, counted_region, overlap_depth
 from appliance.pipeline import Result
 
@@ -20,6 +22,7 @@ class Sighting:
     """All that is needed of an analysed picture."""
 
     landmarks: Landmarks
+    links: Links
     region: Array
     counted: int
 
@@ -27,12 +30,24 @@ class Sighting:
     def of(cls, result: Result) -> Self | None:
         if result.findings is None:
             return None
-        return cls(Landmarks.of(result.findings), counted_region(result), sum(each.counted for each in result.objects))
+        landmarks, counted = Landmarks.of(result.findings), sum(each.counted for each in result.objects)
+        return cls(landmarks, Links.of(landmarks), counted_region(result), counted)
 
 
-def repeats(new: Sighting | None, old: Sighting | None) -> bool:
+def repeated(new: Sighting, earlier: Mapping[int, Sighting], misses: int) -> Iterator[int]:
+    """The keys of those that it repeats. It tries the likeliest, the newest and then the rest, until `misses` fail."""
+    newest = sorted(earlier, reverse=True)
+    ranked = sorted(newest, key=lambda key: -likeness(new.links, earlier[key].links))
+    for key in dict.fromkeys([*ranked[:1], *newest[:1], *ranked]):
+        if repeats(new, earlier[key]):
+            yield key
+        elif not (misses := misses - 1):
+            return
+
+
+def repeats(new: Sighting, old: Sighting) -> bool:
     """In doubt it does not: a field counted twice narrows the interval, but dropping sparse ones raises the result."""
-    if not (new and old and new.counted):
+    if not new.counted:
         return False
     here, there = new.landmarks, old.landmarks
     if (here.size != there.size).any():

@@ -33,6 +33,7 @@ from appliance.sources.tree import Tree
 TICK_S = 0.1
 FILES_PER_TURN = 200
 TURN_S = 4  # after which the folder is looked at again
+LONGEST_WAIT_S = 10  # between looks at an unfinished file
 REST_PER_SCAN = 200
 SLOWEST_BYTES_PER_S = 1e6
 
@@ -45,13 +46,13 @@ class Patience:
 
     settled: float = 0.4
     undecodable: float = 3
-    blank_end: float = 30
+    blank_end: float = 90
     open_for_writing: float = 120
     unreadable: float = 30  # between tries, at most: a share's lock goes away without changing the file
 
 
 # Nothing tells here whether another machine still writes, and what it wrote shows late.
-ON_A_SHARE = Patience(settled=1.5, undecodable=90, blank_end=90)
+ON_A_SHARE = Patience(settled=1.5, undecodable=90)
 
 
 class _Identity(NamedTuple):
@@ -173,7 +174,7 @@ class FolderSource:
         for file, is_taken in taker.take(self._arrivals(due, tree.root, events)):
             pending, now = self._backlog.pending[file.path], time.monotonic()
             if not is_taken:
-                pending.due = now + max(self._patience.settled, min(now - pending.unchanged_since, 10))
+                pending.due = now + max(self._patience.settled, min(now - pending.unchanged_since, LONGEST_WAIT_S))
             elif pending.is_unreadable:
                 pending.due = now + min(now - pending.unchanged_since, self._patience.unreadable)
             else:
@@ -190,8 +191,10 @@ class FolderSource:
             quiet = now - pending.unchanged_since
             if any(mirax.is_slide_folder(each) for each in Path(path).parents if root in each.parents):
                 self._backlog.note_taken(path)
-            elif self._seems_unfinished(path, quiet, events):
+            elif quiet < self._patience.open_for_writing and _is_being_written(Path(path), events):
                 pending.due = now + self._patience.settled
+            elif quiet < self._patience.blank_end and has_blank_end(Path(path)):
+                pending.due = now + max(self._patience.settled, min(quiet, LONGEST_WAIT_S))
             else:
                 file = WatchedFile(path, pending.stamp, _has_other_names(path), self._has_neighbours)
                 name = printable(Path(path).relative_to(root))
@@ -202,13 +205,6 @@ class FolderSource:
     def _sample_of(self, name: str, stamp: Stamp) -> NamedSample | None:
         sample = self._pattern.sample_of(name, datetime.fromtimestamp(stamp.modified_ns / 1e9, UTC))
         return replace(sample, key=f"{self.name}/{sample.key}") if sample and self._has_neighbours else sample
-
-    def _seems_unfinished(self, path: str, quiet: float, events: FolderEvents) -> bool:
-        if quiet < self._patience.open_for_writing and _is_being_written(Path(path), events):
-            return True
-        with suppress(OSError):  # reading it in full will name the cause
-            return quiet < self._patience.blank_end and has_blank_end(Path(path))
-        return False
 
     def _read(self, file: WatchedFile) -> bytes:
         self.pulse.beat(min(file.stamp.size, MOST_BYTES) / SLOWEST_BYTES_PER_S)

@@ -31,8 +31,7 @@ def add_masks(db: Database, result_id: int, masks: PackedMasks) -> None:
 
 def with_masks(db: Database, result_id: int, machine: Findings) -> Findings:
     """The machine's findings as they were before they were stored."""
-    # An export reads a folder without upgrading it, so the table may not be there yet.
-    for row in rows(db, "select * from masks where result_id = ?", result_id) if db["masks"].exists() else ():
+    for row in rows(db, "select * from masks where result_id = ?", result_id):
         ids, parts, levels = (row[name] and _unpack(row[name], kind, machine) for name, kind in _TYPES.items())
         return replace(machine, id_mask=ids, parts_mask=parts, levels_mask=levels)
     return machine

@@ -1,5 +1,6 @@
 """A real daemon in this process, whose method counts bright discs, so that every answer is known."""
 
+import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ from appliance.web.server import address_of, create_server, listen
 USUAL = {"chamber": "improved-neubauer", "dilution": 2}
 BRISK = Patience(settled=0.05, undecodable=0.2, blank_end=60, open_for_writing=60, unreadable=0.2)
 WIDTH, HEIGHT = 400, 300
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # or each client loads every root certificate
 
 
 def find_discs(frame: Frame, settings: object, networks: Sequence[object]) -> Findings:
@@ -58,6 +60,11 @@ def encoded(count: int, suffix: str = ".png") -> bytes:
     return cv2.imencode(suffix, discs(count))[1].tobytes()
 
 
+def half_filled(bitmap: bytes) -> bytes:
+    """Its writer stopped at the end of a row, so that it passes for a picture with a black border."""
+    return bitmap[: -WIDTH * HEIGHT // 2].ljust(len(bitmap), b"\0")
+
+
 def eventually(condition: Callable[[], object], seconds: float = 30) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
@@ -82,7 +89,7 @@ class Rig:
     def expect(self, *counts: tuple[str, int | None]) -> None:
         """Waits for exactly these, and sees that nothing follows them."""
         eventually(lambda: self.counts() == list(counts))
-        time.sleep(0.2)
+        time.sleep(0.1)
         assert self.counts() == list(counts)
 
     def add(self, name: str, content: bytes) -> dict:
@@ -148,7 +155,7 @@ def running(
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
-            with httpx.Client(base_url=f"{url}api", trust_env=False, timeout=30) as api:
+            with httpx.Client(base_url=f"{url}api", trust_env=False, timeout=30, verify=_NO_TLS) as api:
                 yield Rig(station, inbox, url, api)
         finally:
             server.should_exit = True

@@ -12,7 +12,7 @@ import pytest
 import tifffile
 
 from appliance.errors import RefusalError
-from tests.daemon.rig import BRISK, discs, encoded, eventually, running
+from tests.daemon.rig import BRISK, discs, encoded, eventually, half_filled, running
 
 
 def test_files_are_taken_once_across_restarts_oldest_first(tmp_path):
@@ -111,8 +111,7 @@ def test_a_file_that_is_still_open_is_waited_for(rig):
     rig.expect(("first.png", 1), ("a.jpg", 12))
 
 
-@pytest.mark.parametrize("preallocated", [False, True])
-@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+@pytest.mark.parametrize(("suffix", "preallocated"), [(".png", False), (".jpg", True), (".webp", True)])
 def test_the_refusal_of_a_stalled_file_gives_way_to_its_result(rig, suffix, preallocated):
     content, name = encoded(12, suffix), f"a{suffix}"
     refusal = rig.add(name, content[: len(content) // 2].ljust(preallocated * len(content), b"\0"))
@@ -135,7 +134,7 @@ def test_a_stalled_copy_over_a_taken_file_doubles_nothing(rig):
 
 def test_a_preallocated_bitmap_is_waited_for(rig):
     content = encoded(12, ".bmp")
-    (rig.inbox / "a.bmp").write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+    (rig.inbox / "a.bmp").write_bytes(half_filled(content))
     eventually(lambda: rig.source()["waiting"] == 1)
     rig.expect()
     (rig.inbox / "a.bmp").write_bytes(content)
@@ -145,9 +144,16 @@ def test_a_preallocated_bitmap_is_waited_for(rig):
 def test_a_bitmap_that_stays_black_is_taken_and_replaced_if_it_is_filled_after_all(tmp_path):
     content = encoded(12, ".bmp")
     with running(tmp_path, patience=replace(BRISK, blank_end=0.2)) as rig:
-        assert rig.add("a.bmp", content[: len(content) // 2].ljust(len(content), b"\0"))["status"] == "ok"
+        assert rig.add("a.bmp", half_filled(content))["status"] == "ok"
         (rig.inbox / "a.bmp").write_bytes(content)
         rig.expect(("a.bmp", 12))
+
+
+def test_a_black_background_and_padding_are_not_waited_for(rig):
+    black = discs(12) * (discs(12) > 150)
+    tifffile.imwrite(rig.inbox / "black.tif", black)
+    rig.expect(("black.tif", 12))
+    assert rig.add("padded.tif", encoded(3, ".tif") + bytes(100_000))["summary"]["count"] == 3
 
 
 def test_an_upload_in_a_microscopes_own_format_goes_through_the_disk_and_leaves_only_its_copy(rig):
@@ -214,7 +220,7 @@ def test_each_page_of_a_stack_is_a_result_with_its_own_picture(rig):
 def test_our_own_copies_are_not_taken(tmp_path, data):
     with running(tmp_path, data) as rig:
         rig.add("a.png", encoded(2))
-        time.sleep(0.5)
+        time.sleep(0.2)
         rig.expect(("a.png", 2))
 
 

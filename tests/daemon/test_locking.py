@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from tests.daemon.rig import BRISK, USUAL, encoded, running
+from tests.daemon.rig import BRISK, USUAL, encoded, half_filled, running
 
 
 def test_edits_are_on_record_with_the_machines_answer_and_outlive_a_restart(tmp_path):
@@ -65,7 +65,7 @@ def test_signing_shuts_every_way_in_and_reopening_is_recorded(rig):
 def test_late_and_completed_files_of_a_signed_sample_start_another(tmp_path):
     content = encoded(12, ".bmp")
     with running(tmp_path, patience=replace(BRISK, blank_end=0.1)) as rig:
-        half = rig.add("HeLa/a.bmp", content[: len(content) // 2].ljust(len(content), b"\0"))
+        half = rig.add("HeLa/a.bmp", half_filled(content))
         signed = rig.change("/samples/1", "sign")
         rig.add("HeLa/b.png", encoded(2))
         (rig.inbox / "HeLa/a.bmp").write_bytes(content)

@@ -63,6 +63,19 @@ def test_one_process_serves_file_after_file_even_if_one_is_left_half_read():
     assert call_guarded(0, os.getpid) == process
 
 
+def test_processes_that_a_rush_needed_are_kept_for_a_while(monkeypatch):
+    monkeypatch.setattr(guard, "MOST_IDLE", 1)
+
+    def two_at_once():
+        with guard.guard() as first, guard.guard() as second:
+            return {first.call(0, os.getpid), second.call(0, os.getpid)}
+
+    processes = two_at_once()
+    assert two_at_once() == processes
+    monkeypatch.setattr(guard, "SPARE_S", 0)
+    assert set(filter(psutil.pid_exists, {call_guarded(0, os.getpid), *processes})) < processes
+
+
 def test_a_hanging_file_holds_up_no_other_thread_and_no_shutdown():
     with ThreadPoolExecutor(1) as pool:
         hanging = pool.submit(call_guarded, 10**9, time.sleep, 600)

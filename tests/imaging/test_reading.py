@@ -144,6 +144,37 @@ def test_a_refusal_names_the_cause(content, cause):
         pixels_of(content)
 
 
+FIELD = np.random.default_rng(1).integers(20, 256, (200, 300, 3), np.uint8)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        saved(Image.fromarray(FIELD), "BMP"),
+        saved(Image.fromarray(FIELD), "WEBP"),
+        tiff(FIELD),
+        tiff(np.moveaxis(FIELD, 2, 0), photometric="rgb", planarconfig="separate"),
+        tiff(FIELD, compression="jpeg", rowsperstrip=200),
+        tiff(np.moveaxis(FIELD, 2, 0), photometric="minisblack"),
+    ],
+    ids=["bmp", "webp", "tiff", "planar tiff", "jpeg tiff", "stack"],
+)
+def test_a_file_whose_reserved_room_was_never_filled_is_refused(content):
+    assert everything_in(content)
+    for share in (0.31, 0.5, 0.87):
+        with pytest.raises(RefusalError, match="truncated"):
+            everything_in(content[: int(share * len(content))].ljust(len(content), b"\0"))
+
+
+def test_a_picture_with_a_black_end_of_its_own_is_read():
+    round_view = cv2.circle(np.zeros_like(FIELD), (150, 40), 140, (1, 1, 1), -1) * FIELD
+    turns = [cv2.getRotationMatrix2D((0, 0), angle, 1) - [[0, 0, 0], [0, 0, 20]] for angle in (0.02, 0.3, 5)]
+    bordered = np.pad(FIELD, ((20, 20), (0, 0), (0, 0)))
+    for pixels in (round_view, bordered, 0 * FIELD, *(cv2.warpAffine(FIELD, each, (300, 200)) for each in turns)):
+        for content in (tiff(pixels), saved(Image.fromarray(pixels), "BMP")):
+            np.testing.assert_array_equal(pixels_of(content), pixels)
+
+
 def test_too_many_pixels_are_refused_from_the_header_alone():
     header = b"IHDR" + struct.pack(">II", 30_000, 20_000) + SAMPLES["png"][24:29]
     png = SAMPLES["png"][:12] + header + struct.pack(">I", zlib.crc32(header)) + SAMPLES["png"][33:]

@@ -152,3 +152,12 @@ def test_real_aperio_files_are_inspected_and_read_as_another_decoder_reads_them(
     region = open_slide(path).read(Box(900, 1100, 500, 400), (500, 400))
     assert difference(region, tifffile.imread(path)[1100:1500, 900:1400]) < 1
     assert open_slide(folder / described[1]["image"]).read(Box(2000, 1500, 600, 600), (300, 300)).std() > 5
+
+
+@pytest.mark.parametrize("claim", ["SizeZ", "PlaneCount"])
+def test_no_room_is_made_for_millions_of_planes_that_a_file_only_claims(tmp_path, claim):
+    tifffile.imwrite(path := tmp_path / "a.ome.tif", PIXELS[:64, :64], tile=(32, 32))
+    tifffile.tiffcomment(path, tifffile.tiffcomment(path).replace(f'{claim}="1"', f'{claim}="60000000"'))
+    with pytest.raises(RefusalError, match="too many pages"):
+        open_slide(path)
+    assert not is_slide(path)

@@ -2,11 +2,13 @@
 
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice, product
-from math import ceil, isclose
+from math import ceil, isclose, prod
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from tifffile import COMPRESSION, PLANARCONFIG, TiffFile, TiffPage, TiffPages, TiffPageSeries
@@ -14,7 +16,7 @@ from tifffile import COMPRESSION, PLANARCONFIG, TiffFile, TiffPage, TiffPages, T
 from appliance.errors import RefusalError
 from appliance.imaging.calibration import TiffCalibration
 from appliance.imaging.frame import Array
-from appliance.imaging.limits import LARGEST_TILE_PIXELS, MOST_PAGES, SMALLEST_FLAT_SLIDE_PIXELS
+from appliance.imaging.limits import LARGEST_TILE_PIXELS, MOST_PAGES, SMALLEST_FLAT_SLIDE_PIXELS, check_pages
 from appliance.imaging.tiff import ORIENTATION_TAG, check_whole, grey_or_rgb, is_ndpi, is_scan
 from appliance.imaging.whole_slide.pyramid import DAMAGED, GLASS, Level, WholeSlide
 
@@ -65,8 +67,21 @@ def open_tiled(path: Path) -> WholeSlide | None:
         return WholeSlide(path, tuple(readers), pixel_size, sum(page.samplesperpixel for page in levels[0]))
 
 
-def _open(path: Path) -> TiffFile:
-    return TiffFile(path, is_lsm=False, is_ndpi=False, is_scanimage=False, _multifile=False, _useframes=False)
+@contextmanager
+def _open(path: Path) -> Iterator[TiffFile]:
+    with TiffFile(path, is_lsm=False, is_ndpi=False, is_scanimage=False, _multifile=False, _useframes=False) as file:
+        check_pages(_declared_planes(file.ome_metadata) if file.ome_metadata else 0)
+        yield file
+
+
+def _declared_planes(ome: str) -> int:
+    """tifffile makes room for them all, whether they are there or not."""
+    planes = 0
+    with suppress(ElementTree.ParseError, ValueError):
+        for pixels in ElementTree.fromstring(ome).iterfind(".//{*}Pixels"):
+            stated = prod(int(pixels.get(f"Size{axis}", 1)) for axis in "CZT")
+            planes += max([stated, *(int(each.get("PlaneCount", 0)) for each in pixels)])
+    return planes
 
 
 def _pages(file: TiffFile) -> list[TiffPage]:
