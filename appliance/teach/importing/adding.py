@@ -76,6 +76,4 @@ def _in_words(description: Description | None) -> str:
         scale = f"with objects {description.diameter_px:g} pixels across"
     else:
         scale = "whole, in a letterbox" if description.output == "yolo" else "at their own size"
-    return (
-        f"It gives {_KINDS[description.output]} of {', '.join(description.meanings[:20])}, and sees pictures {scale}."
-    )
+    return f"It gives {_KINDS[description.output]} ({', '.join(description.meanings[:20])}), and sees pictures {scale}."

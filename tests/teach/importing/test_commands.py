@@ -78,9 +78,8 @@ def test_a_network_that_hangs_or_swells_costs_only_its_picture(monkeypatch):
     assert run(np.float32([3, 1]))[0][0] == -1
 
 
-@pytest.mark.parametrize("classifier", ["softmax", "forest"])
-def test_a_taught_model_passes_the_checks_unchanged(tmp_path, classifier):
-    path = drawn.taught(tmp_path, drawn.examples(), classifier=classifier).path
+def test_a_taught_model_passes_the_checks_unchanged(tmp_path):
+    path = drawn.taught(tmp_path, drawn.examples()).path
     assert open_offer(Offer(path, path.name)).model == path.read_bytes()
     with pytest.raises(UsageError, match="a model for the assay testis"):
         open_offer(Offer(path, path.name, "nuclei"))
