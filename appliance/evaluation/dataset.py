@@ -16,6 +16,7 @@ class LabelledImage:
 
     `labels` are the boxes', and `label` is the whole image's. `has_parts` is None where the index does not say.
     `counts_as` has the assay's label for each box, which differs for a lab's own class.
+    With `only_staged`, a person gave stages, but nobody reviewed the objects.
     """
 
     path: Path
@@ -28,6 +29,7 @@ class LabelledImage:
     label: str
     has_parts: bool | None
     counts_as: tuple[str, ...] = ()
+    only_staged: bool = False
 
 
 def read_dataset(folder: Path, split: str | None = None) -> list[LabelledImage]:
@@ -55,6 +57,7 @@ def _labelled_image(folder: Path, row: Row, objects: list[Row] | None) -> Labell
         dataset=folder,
         label=row.text("label").lower(),
         has_parts=row.flag("has_parts") if row.text("has_parts") else None,
+        only_staged=row.text("review") == "stages only",
         counts_as=tuple((each.text("counts_as") or each.text("label")).lower() for each in objects or []),
     )
 

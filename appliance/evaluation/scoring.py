@@ -97,7 +97,7 @@ def _score_boxes(analyses: Analyses, *, given: bool) -> Evaluation:
             errors[result.image] = result.error
         seconds.append(result.seconds)
         if image.boxes is not None:
-            tallies.append(tally(result.objects, image.boxes, image.labels))
+            tallies.append(tally(result.objects, image.boxes, image.counts_as or image.labels))
         if image.um_per_px is not None and not given:
             size_errors.append(abs(result.pixel_size.um_per_px / image.um_per_px - 1) if result.pixel_size else None)
     scores = {

@@ -81,7 +81,7 @@ def _field(
             found.measures.update({COUNTS_AS: counted_as} if counted_as != label else {})
         if has_folder(image, MASKS):  # the image's row n in objects.csv is n in its mask
             field = replace(field, id_mask=partial(read_mask, image, MASKS, frame.pixels.shape[:2]))
-        return replace(field, objects=objects, is_complete=True)
+        return replace(field, objects=objects, is_complete=not image.only_staged)
     if conventions is None:
         return field
     outlined = partial(labelled_objects, image, conventions.object_parts, crop=False, shape=frame.pixels.shape[:2])

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from appliance.assays.registry import load_assay
 from appliance.evaluation.dataset import read_dataset
 from appliance.evaluation.scoring import score_images
-from appliance.exports.dataset.pictures import picture_file
+from appliance.exports.dataset.pictures import picture_file, png
 from appliance.exports.dataset.split import splits_of
 from appliance.imaging.channels import BLUE, RED, Channel
 from appliance.imaging.frame import Frame, frame_of_channels
 from appliance.pipeline import pages_of_file
+from appliance.simulation.testis import Section
 from appliance.teach.from_folder import fields_of_folder
 from appliance.teach.from_store import reviewed_fields
 from tests import tiles
@@ -66,7 +67,7 @@ def test_boxes_come_back_as_reviewed_and_the_readme_says_how_they_arose(tmp_path
     scores = score_images(disc_analyser(), read_dataset(out)).scores
     assert (scores["labelled"], scores["found"], scores["precision"]) == (14, 15, 13 / 15)
     readme = (out / "README.md").read_text()
-    facts = ("a machine's answer", "method discs", "Ada (3)", "them: 13. Labelled by a person: 1. Added: 1", "=debris")
+    facts = ("a machine's answer", "method discs", "Ada (3)", "them: 13. Labelled by a person: 1. Added: 1")
     assert [each for each in facts if each not in readme] == []
 
 
@@ -86,6 +87,21 @@ def test_outlines_and_parts_come_back_as_reviewed(tmp_path, scopeside):
     scores = json.loads(scopeside("evaluate", "tiles", out, "--split", "all", "--json").stdout)
     assert (scores["labelled"], scores["found"], scores["f1"]) == (3, 3, pytest.approx(2 / 3))
     assert list(scores["parts"]) == ["core", "thread"]
+
+
+def test_only_a_persons_stages_are_given_and_they_vouch_for_no_outline(tmp_path, scopeside):
+    section = Section(3, 2.0, 0)
+    with running(tmp_path) as rig:
+        sample = rig.post("/samples", name="t", assay="testis")["id"]
+        field = rig.upload("a.png", png(section.region(0, 0, section.width, section.height)[..., ::-1]), sample=sample)
+        tubule = next(each for each in rig.get(f"/results/{field['id']}")["objects"] if each["counted"])
+        stage, label = next(iter(load_assay("testis").staging.stages.items()))
+        rig.edit(field["id"], "stage", object_id=tubule["id"], label=label, stage=stage)
+        assert exported(rig, scopeside, tmp_path / "set").exit_code == 0
+        assert rig.get("/assays/testis/validation")["unused"] == {"with only their stages confirmed": 1}
+    given = [(row["label"], row["stage"]) for row in rows(tmp_path / "set/objects.csv")]
+    assert [each for each in given if each != ("unstaged", "")] == [(label, stage)]
+    assert not fields_of_folder(load_assay("testis"), tmp_path / "set")[0].is_complete
 
 
 NOISE = np.random.default_rng(0).integers(0, 4000, (40, 50, 3), np.uint16)

@@ -17,8 +17,9 @@ from roifile import ImagejRoi
 from skimage.measure import points_in_poly
 
 from appliance.assays.findings import Findings, FoundObject
+from appliance.batch.outcome import outcome_of
+from appliance.batch.outputs import Outputs
 from appliance.exports.close_up import close_up
-from appliance.exports.outputs import Outputs
 from appliance.exports.overlay import unit_outline
 from appliance.exports.tracing import trace
 from appliance.imaging.frame import Frame
@@ -182,8 +183,9 @@ def test_more_objects_than_16_bits_can_number_are_written_as_a_32_bit_tiff(tmp_p
     pixels = np.zeros((514, 512), np.uint8)
     pixels[::2, ::2] = 200
     page = Page("a", Frame(pixels))
+    outcome = outcome_of(page, Analyser(TILES).analyse_page(page), TILES, overlay=False, masks=True)
     with Outputs(TILES, [], out=None, masks=tmp_path) as outputs:
-        written = outputs.write(tmp_path / "a.bmp", page, Analyser(TILES).analyse_page(page))
-    assert written["mask"] == str(tmp_path / "a.tif")
+        written = outputs.write(tmp_path / "a.bmp", outcome)
+    assert written["mask"] == tmp_path / "a.tif"
     assert len(np.unique(tifffile.imread(written["mask"]))) == 257 * 256 + 1
     assert "32-bit" in outputs.notes[0]

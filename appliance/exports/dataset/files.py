@@ -12,7 +12,7 @@ import numpy as np
 from appliance import __version__
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import FoundObject
-from appliance.assays.own_classes import counts_as, own_classes
+from appliance.assays.own_classes import counts_as
 from appliance.assays.teaching import PERSON, STAGE
 from appliance.errors import NotFoundError, RefusalError
 from appliance.exports.columns import plain_columns
@@ -113,14 +113,12 @@ def _readme(chosen: Chosen, index: list[Json], objects: list[Json], *, outlined:
         " ".join(f"--set {key}={used}" for key in usual if (used := settings.get(key, usual[key])) != usual[key])
         for settings in (each.listing["settings"] for each in reviews)
     )
-    labels = Counter(row["label"] for row in objects)
     return TEMPLATES.get_template("dataset.md").render(
         assay=assay,
         simulated=simulated,
         outlined=outlined,
         index=index,
-        labels=labels,
-        own_classes=[each for each in own_classes(assay).values() if each.name in labels],
+        labels=Counter(row["label"] for row in objects),
         origins=Counter(row["origin"] for row in objects),
         removed=sum(each.now is None for one in reviews for each in one.review.corrections),
         reviewers=Counter(" ".join(name.split()) for each in reviews for name in each.by),

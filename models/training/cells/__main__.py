@@ -9,7 +9,9 @@ from torch.nn import functional
 
 from appliance.assays.hemocytometer.net.maps import ANY_CELL, DEAD, LOG_DIAMETER, MAPS
 from models.training.cells.batches import Batches
+from models.training.cells.lab import lab_scenes
 from models.training.command import start_recipe
+from models.training.lab_folders import add_lab_options
 from models.training.loop import load_average, train
 from models.training.network import QuarterUNet
 
@@ -37,14 +39,18 @@ def loss_of(maps: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hold-back", action="store_true", help="leave out some groups, to choose thresholds on")
+    add_lab_options(parser)
     options = start_recipe(parser, rate=4e-3)
+    lab = lab_scenes(options.also)
 
     network = cell_network()
     if options.start_from:
         load_average(network, options.start_from)
     teacher = options.start_from and options.start_from / "model.onnx"
     rng = np.random.default_rng(options.seed)
-    batches = Batches(options.data, options.hold_back, teacher, options.run / "model.onnx", rng)
+    batches = Batches(
+        options.data, options.hold_back, teacher, options.run / "model.onnx", rng, lab, options.also_share
+    )
     train(network, batches, loss_of, run=options.run, steps=options.steps, rate=options.rate, seed=options.seed)
 
 

@@ -22,9 +22,22 @@ _STEPS_A_SEARCH = 1000
 
 
 class Batches:
-    """`teacher` labels the unlabelled photos. `pupil` is where the run keeps its own latest model."""
+    """`teacher` labels the unlabelled photos. `pupil` is where the run keeps its own latest model.
 
-    def __init__(self, data: Path, hold_back: bool, teacher: Path | None, pupil: Path, rng: Generator) -> None:
+    `lab` are a lab's own scenes, and `lab_share` their share of the crops.
+    """
+
+    def __init__(
+        self,
+        data: Path,
+        hold_back: bool,
+        teacher: Path | None,
+        pupil: Path,
+        rng: Generator,
+        lab: list[Scene],
+        lab_share: float,
+    ) -> None:
+        self._lab, self._lab_share = lab, lab_share
         self._real = [real_scenes(data, name, hold_back) for name in SETS]
         self._shares = _odds([each.share for each in SETS.values()])
         # Crowded images are drawn more often, but not in proportion.
@@ -51,6 +64,8 @@ class Batches:
 
     def _choose(self, rng: Generator) -> tuple[Scene, Array | None]:
         """A scene, and the place in it that the crop must show, if any."""
+        if self._lab and rng.random() < self._lab_share:
+            return self._lab[rng.integers(len(self._lab))], None
         chance = rng.random()
         if chance < _COMPOSED_SHARE:
             return self._composed[rng.integers(_POOL)], None

@@ -47,7 +47,7 @@ def real_scene(image: LabelledImage, labelled: LabelledSet) -> Scene:
     if image.boxes is None:
         cells, ignored = _cells_from_mask(image.path.parents[1] / "parts" / f"{image.path.stem}.png")
     else:
-        cells, ignored = _cells_from_boxes(image, labelled, flat.shape), None
+        cells, ignored = cells_from_boxes(image, labelled, flat.shape), None
     typical = float(np.median(cells[:, DIAMETER])) if len(cells) > 2 else 0.0
     if labelled.unboxed_clumps:
         ignored = _unboxed_clumps(flat, cells, typical)
@@ -55,7 +55,11 @@ def real_scene(image: LabelledImage, labelled: LabelledSet) -> Scene:
 
 
 def real_scenes(data: Path, name: str, hold_back: bool) -> list[Scene]:
-    scenes = [real_scene(image, SETS[name]) for image in training_images(data, name, hold_back)]
+    return with_usual_diameter([real_scene(image, SETS[name]) for image in training_images(data, name, hold_back)])
+
+
+def with_usual_diameter(scenes: list[Scene]) -> list[Scene]:
+    """For those with too few cells to have their own."""
     usual = float(np.median([scene.typical_diameter for scene in scenes if scene.typical_diameter]))
     for scene in scenes:
         scene.typical_diameter = scene.typical_diameter or usual
@@ -70,7 +74,7 @@ def lures(flat: Array, cells: Array) -> Array:
     return 2.0 * peak_local_max(strength, min_distance=8, num_peaks=max(4, grey.size // 15000))[:, ::-1]
 
 
-def _cells_from_boxes(image: LabelledImage, labelled: LabelledSet, shape: tuple[int, ...]) -> Array:
+def cells_from_boxes(image: LabelledImage, labelled: LabelledSet, shape: tuple[int, ...]) -> Array:
     assert image.boxes is not None
     corners, sides = image.boxes[:, :2], image.boxes[:, 2:]
     cut = (corners < 1).any(axis=1) | (corners + sides > np.array(shape[1::-1]) - 1).any(axis=1)

@@ -10,13 +10,17 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from appliance.assays.registry import load_assay
+from appliance.cli.options import parse_assignments
 from appliance.teach.finder.streamline import streamline
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import MODELS
 from models.training.command import start_recipe
+from models.training.lab_folders import add_lab_options
 from models.training.loop import export, load_average, train
 from models.training.network import HalfUNet
-from models.training.outlines.crops import training_crop
+from models.training.outlines.crops import Source, training_crop
+from models.training.outlines.lab import lab_scenes
 from models.training.outlines.teacher import Teacher
 from models.training.quantise import quantise
 
@@ -28,12 +32,25 @@ def main() -> None:
     parser.add_argument("assay", choices=["sperm", "nuclei", "hep2", "chromatin", "testis", "germ"])
     parser.add_argument("--self-train", action="store_true", help="that run also labels the images without outlines")
     parser.add_argument("--out", type=Path, help="instead of the shipped model")
+    add_lab_options(parser)
+    parser.add_argument("--set", action="append", metavar="KEY=VALUE", help="a setting to read those under: channel")
     options = start_recipe(parser, rate=6e-3)
+    if options.also and options.assay == "germ":
+        parser.error("germ cells are not reviewed, so no folder holds them")
+    if options.also and not options.out:
+        parser.error("--also needs --out, lest the shipped model be replaced")
 
     module = import_module(f"{__package__}.{options.assay}")
     recipe = module.RECIPE
     teacher = Teacher(options.start_from / "chances.onnx", options.threads) if options.self_train else None
+    scenes = []
+    if options.also:  # first, so that a faulty folder is told at once
+        settings = load_assay(options.assay).parse_settings(parse_assignments(options.set))
+        scenes = lab_scenes(options.also, settings, module.lab_scene)
     sources = module.sources(options.data, teacher, np.random.default_rng(options.seed))
+    if scenes:
+        odds = options.also_share / (1 - options.also_share)
+        sources.append(Source(scenes, odds * sum(source.share for source in sources)))
     shares = np.array([source.share for source in sources])
 
     def batch(_step: int, rng: Generator) -> tuple[Tensor, ...]:

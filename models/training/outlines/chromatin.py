@@ -15,6 +15,7 @@ from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 from models.training.outlines.crops import Recipe, Source
+from models.training.outlines.lab import LabField
 from models.training.outlines.looks import restained, smooth_noise
 from models.training.outlines.scene import Example, Scene, examples, grown, scene_of, teach
 
@@ -48,6 +49,14 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         Source([_simulated(rng) for _ in range(250)], 0.06, size=CROP_SIZE * 0.85, on_spots=1),
         Source([_bare_glass(rng) for _ in range(20)], 0.01),
     ]
+
+
+def lab_scene(field: LabField) -> Scene:
+    scene = _scene(field.frame.eight_bit, field.ids, field.diameter)
+    if field.labels:
+        is_white = np.array([False, *(label == "leukocyte" for label in field.labels)])
+        teach(scene, IS_LEUKOCYTE, grown(is_white[field.ids], 1), field.ids > 0)
+    return scene
 
 
 def _scene(pixels: Array, ids: Array, diameter: float | None = None) -> Scene:

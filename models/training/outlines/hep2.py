@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from appliance.assays.hep2.plane import antibody_plane
+from appliance.imaging.depth import finite
 from appliance.imaging.frame import Array
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import Network
@@ -15,9 +17,10 @@ from appliance.vision.shape import shape_of
 from models.training.outlines.crops import Source
 from models.training.outlines.drawn_cells import drawn_field
 from models.training.outlines.fluorescent import RECIPE, empty_scene, fluorescent_scene
+from models.training.outlines.lab import LabField
 from models.training.outlines.scene import Scene, examples, grown
 
-__all__ = ["RECIPE", "sources"]
+__all__ = ["RECIPE", "lab_scene", "sources"]
 
 Cell = tuple[Array, Array]  # a crop and the mask of its nucleus
 
@@ -36,6 +39,10 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         Source([scene for scene in bowl if scene.diameter > 18], 0.09, paired=0.1),
         Source([empty_scene(rng) for _ in range(80)], 0.04),
     ]
+
+
+def lab_scene(field: LabField) -> Scene:
+    return fluorescent_scene(finite(antibody_plane(field.frame, field.settings)), field.ids, field.diameter)
 
 
 def field_scenes(data: Path) -> list[Scene]:

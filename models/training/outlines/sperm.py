@@ -15,6 +15,7 @@ from appliance.vision.flatten import BACKGROUND
 from appliance.vision.maps import CORE, INSIDE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
+from models.training.outlines.lab import PARTS_WEIGHT, LabField
 from models.training.outlines.looks import restained
 from models.training.outlines.odd_sperm import deformed, littered
 from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
@@ -60,6 +61,14 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
             (examples(data, "sperm-unlabelled"), 0.02, False),
         )
     ]
+
+
+def lab_scene(field: LabField) -> Scene:
+    heads = field.ids if field.parts is None else field.ids * (field.parts < 4)
+    scene = scene_of(flattened(field.frame.eight_bit), WHITE, heads, RECIPE.maps, field.diameter)
+    if field.parts is not None:
+        _teach_parts(scene, field.parts, PARTS_WEIGHT)
+    return scene
 
 
 def _parsed(example: Example, teacher: Network | None) -> Scene:

@@ -14,6 +14,7 @@ from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
+from models.training.outlines.lab import PARTS_WEIGHT, LabField
 from models.training.outlines.looks import restained
 from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
 
@@ -39,6 +40,13 @@ def sources(data: Path, teacher: Network | None, rng: Generator) -> list[Source]
         Source([_upper_half(each) for each in examples(data, "testis-css-section", "val")], 0.13, 1.1, on_spots=0.6),
         Source([_empty(each.pixels(), rng.uniform(80, 250)) for each in others], 0.03),
     ]
+
+
+def lab_scene(field: LabField) -> Scene:
+    scene = _scene(field.frame.eight_bit, field.ids, field.diameter)
+    if field.parts is not None:
+        teach(scene, IS_LUMEN, field.parts == 2, field.ids > 0, PARTS_WEIGHT)
+    return scene
 
 
 def _scene(pixels: Array, ids: Array, diameter: float | None = None) -> Scene:
