@@ -36,7 +36,7 @@ def analyse(
 ) -> Analysis:
     """Up to the classes. Teaching takes its examples from here too, so that they are like what is classed later."""
     if isinstance(detect, Retrained):
-        detect, networks = None, [detect.network, *networks[1:]]
+        networks, detect = [detect.network, *networks[1:]], None
     if detect and assay.adopt:
         findings = assay.adopt(frame, settings, networks, detect(frame, settings))
     else:
