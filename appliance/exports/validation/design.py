@@ -12,7 +12,7 @@ MOST_SAMPLES = 200
 SMALLEST, LARGEST = 1e-12, 1e12
 _ID = r"\d{1,18}"
 # A comma before three digits may mark thousands, unless 0 comes before it.
-_NUMBER = r"(?:0,\d+|\d+,(?!\d{3}(?!\d))\d+|\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"(?:0,\d+|\d+,(?!\d{3}(?!\d))\d+|\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _LEVEL = re.compile(rf"({_ID}) *= *({_NUMBER}) *(?:/ *({_NUMBER}))?", re.IGNORECASE)
 
 

@@ -40,7 +40,7 @@ def linearity(db: Database, assay: Assay[Any], series: dict[int, float]) -> Line
     ids = sorted(series, key=lambda each: (-series[each], each))
     (readings, obstacles), relative = read_samples(db, assay, ids), [series[each] for each in ids]
     if (lacking := FEWEST_LEVELS - len(set(relative))) > 0:
-        obstacles.append(f"A line needs {FEWEST_LEVELS} different concentrations. Add samples at {lacking} more.")
+        obstacles.append(f"A line needs {FEWEST_LEVELS} different concentrations. Add {lacking} more.")
     values = [each.value or 0.0 for each in readings]
     if not obstacles and not any(values):
         obstacles.append("Nothing was counted in any sample. Start the series from a denser one.")
@@ -58,7 +58,7 @@ def linearity(db: Database, assay: Assay[Any], series: dict[int, float]) -> Line
     if line.slope.value <= 0:
         advice.append("The results do not rise with the concentration. A sample diluted four times is 0.25, not 4.")
     if len(levels) < ADVISED_LEVELS:
-        advice.append(f"Few levels can hide a bend. Add samples at {ADVISED_LEVELS - len(levels)} more.")
+        advice.append(f"Few levels can hide a bend. Count {ADVISED_LEVELS} or more.")
     if any(each.samples < ADVISED_AT_A_LEVEL for each in levels):
         advice.append("One sample at a level cannot tell a bend from a slip. Count two or more at each.")
     return Linearity(readings, relative, line, levels, advice)
