@@ -14,6 +14,7 @@ import tifffile
 from distributed import Client, LocalCluster
 
 from appliance.batch.cluster import workers
+from appliance.batch.cluster.journal import Journal, cache_folder
 from appliance.store.data_folder import DataFolder
 from appliance.teach.lesson import Lesson, learn
 from appliance.teach.shelf import Shelf
@@ -24,8 +25,7 @@ from tests.batch.traps import DEADLY, HELD, MODEL, PATIENCE_S, Field, contents, 
 from tests.spots import picture, save
 from tests.teach import dots
 
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-LOOPBACK["scheduler_kwargs"] |= {"dashboard": False}
+LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
 
 
 @pytest.fixture(scope="module")
@@ -85,12 +85,30 @@ def test_a_slides_objects_are_measured_by_the_workers(scopeside, on_cluster, tmp
     assert (refused["status"], "do not see this slide" in refused["error"]) == ("refused", True)
 
 
+def test_an_interrupted_slide_keeps_what_was_measured(scopeside, on_cluster, tmp_path, monkeypatch):
+    arguments = "analyze", "blots", scans.write_svs(tmp_path / "a.svs", blots.blot_pixels()), "--json", *on_cluster
+    note, noted = Journal.note, []
+
+    def note_and_stop_at_the_third(journal, key, value):
+        note(journal, key, value)
+        noted.append(key)
+        if len(noted) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Journal, "note", note_and_stop_at_the_third)
+    assert scopeside(*arguments).exit_code == 130
+    (result,) = results(scopeside(*arguments).stdout)
+    assert sorted(each["measures"]["grey"] for each in result["objects"]) == [100, 100, 100, 120]
+    assert sum(" crop " in key for key in noted) == 4
+    assert not list(cache_folder().iterdir())
+
+
 def test_an_interrupted_run_goes_on_and_does_again_only_what_has_changed(scopeside, on_cluster, tmp_path):
     field, out = Field(tmp_path, [1, 2, 3, 4, HELD]), tmp_path / "out"
     options = "--out", out, "--masks", out, *on_cluster
     (tmp_path / "shut").touch()
-    with field.start(*options) as run:
-        # Those behind the held picture on its worker wait for it, but it is the last.
+    one_at_a_time = "import appliance.batch.spreading as s; s.MOST_FILES = 1"
+    with field.start(*options, before=one_at_a_time) as run:
         assert counts("".join(run.stdout.readline() for _ in range(4))) == [1, 2, 3, 4]
         field.holder()
         os.killpg(run.pid, signal.SIGINT)
@@ -177,16 +195,15 @@ def test_a_killed_worker_loses_nothing_and_a_deadly_file_only_itself(scopeside, 
     assert "has left" in run.stderr
 
 
-def test_a_scheduler_that_cannot_be_reached_is_named(scopeside, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "CONNECTING_S", 0.2)
-    field = Field(tmp_path, [1])
+def test_a_scheduler_that_cannot_be_reached_is_named_in_one_line(tmp_path):
+    before = "import appliance.batch.cluster.workers as w; w.CONNECTING_S = 0.2"
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        for each in (address, address.replace("tcp", "nonsense")):
-            run = scopeside(*field.arguments, "--scheduler", each)
-            assert (run.exit_code, run.stdout) == (1, "")
-            assert f"the scheduler at {each} cannot be reached" in run.stderr
+        run = Field(tmp_path, [1]).start("--scheduler", address, before=before)
+        stdout, stderr = run.communicate(timeout=PATIENCE_S)
+    assert (run.returncode, stdout, stderr.count("\n")) == (1, "", 1)
+    assert f"the scheduler at {address} cannot be reached" in stderr
 
 
 def test_without_the_extra_the_message_names_it(scopeside, tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ import pickle
 import pkgutil
 import time
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from threading import Event, Thread
 from typing import Any
 
@@ -26,12 +26,13 @@ from appliance.batch.crew import Crew, WorkerLostError
 from appliance.batch.job import Analyst
 from appliance.errors import ScopesideError
 
-CONNECTING_S = 10.0
+CONNECTING_S, CLOSING_S = 10.0, 2.0
 FIRST_WORKER_S, NEXT_WORKER_S = 10.0, 120.0  # how long a run waits while it has no worker
 ROLL_CALL_S = 0.5
 SILENT_S = 60.0
 SEATS_A_THREAD = 3  # one file is analysed, while the next and the last are on their way
 RESUME = "the same command goes on where this one stopped"
+LOST = f"was lost; {RESUME}"
 
 
 class Workers(Crew):
@@ -45,7 +46,7 @@ class Workers(Crew):
         self._admissions: dict[str, asyncio.Task[None]] = {}
         self._asked: dict[str, set[asyncio.Task[Any]]] = {}  # of each admitted worker
         self._has_begun, self._has_left = Event(), Event()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs with tracebacks what is told here
+        logging.getLogger("distributed").handlers = [logging.NullHandler()]  # what it logs is told here plainly
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"})
         self._loop = asyncio.new_event_loop()
         Thread(target=self._loop.run_forever, name="cluster", daemon=True).start()
@@ -68,22 +69,19 @@ class Workers(Crew):
         return answer
 
     async def _attend(self) -> None:
-        cause = f"the scheduler at {self._address} cannot be reached"
+        failure = "cannot be reached"
         try:
-            self._client = await Client(self._address, asynchronous=True, set_as_default=False, timeout=CONNECTING_S)
-            cause = f"the scheduler at {self._address} was lost; {RESUME}"
-            try:
-                await self._follow_workers()
-                cause = f"the cluster at {self._address} has no worker that can be used"
-                cause += f"; {RESUME}" if self._has_begun.is_set() else "; start workers with this version of Scopeside"
-            finally:
-                self._give_up(cause)
-                for worker in list(self._admissions):
-                    self._forget(worker)
-                with suppress(Exception):
-                    await asyncio.wait_for(self._client.close(), 2)
+            async with _connected(self._address) as self._client:
+                failure = LOST
+                try:
+                    await self._follow_workers()
+                finally:
+                    for worker in list(self._admissions):
+                        self._forget(worker)
+                cure = RESUME if self._has_begun.is_set() else "start workers with this version of Scopeside"
+                self._give_up(f"the cluster at {self._address} has no worker that can be used; {cure}")
         except Exception as error:  # a wrong address, a certificate and a closed port each raise their own kind
-            self._give_up(f"{cause}: {error}")
+            self._give_up(f"the scheduler at {self._address} {failure} ({str(error) or 'it does not answer'})")
         finally:
             self._has_begun.set()
             self._has_left.set()
@@ -136,6 +134,8 @@ class Workers(Crew):
         try:
             answer: bytes | None = await task
         except (Exception, asyncio.CancelledError):
+            if self._client.status != "running":  # before the roll call finds out, or files would be blamed
+                self._give_up(f"the scheduler at {self._address} {LOST}")
             raise WorkerLostError from None
         finally:
             asked.discard(task)
@@ -151,3 +151,14 @@ class Workers(Crew):
             return await future
         finally:
             future.release()
+
+
+@asynccontextmanager
+async def _connected(address: str) -> AsyncIterator[Client]:
+    client = Client(address, asynchronous=True, set_as_default=False, timeout=CONNECTING_S)
+    try:
+        yield await client
+    finally:
+        with suppress(Exception):
+            await asyncio.wait_for(client.close(), CLOSING_S)
+        client.status = "closed"  # else it tries again as Python ends, when its loop no longer runs
