@@ -108,6 +108,11 @@ def read_settings(config_file: Path | None, watch: list[Path] | None, assay: str
 
 
 def _run(config: "Config") -> None:
+    from appliance.imaging.guard import start_decoder
+
+    if config.folder:  # so that the first file need not wait for it
+        start_decoder()
+
     from appliance.daemon.launch import bench_analyser, folder_sources, plan_of, webhook_of
     from appliance.daemon.station import open_station
     from appliance.web.server import check_access, listen

@@ -40,6 +40,7 @@ def test_a_trouble_that_comes_and_goes_for_hours_gives_few_alerts_and_still_ends
 @pytest.fixture
 def brisk(monkeypatch):
     monkeypatch.setattr("appliance.daemon.health.monitor.LOOK_S", 0.02)
+    monkeypatch.setattr("appliance.daemon.courier.POLL_S", 0.02)
     monkeypatch.setattr("appliance.daemon.health.alerts.BEGINS_AFTER_S", 0)
     monkeypatch.setattr("appliance.daemon.health.alerts.ENDS_AFTER_S", 0)
 
