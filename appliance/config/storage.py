@@ -6,5 +6,5 @@ from appliance.config.section import Section
 
 
 class Storage(Section):
-    keep_days: int | None = Field(None, ge=1, le=100_000)
-    least_free_mb: int = Field(200, ge=10)
+    keep_days: int | None = Field(default=None, ge=1, le=100_000)
+    least_free_mb: int = Field(default=200, ge=10)
