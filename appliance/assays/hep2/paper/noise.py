@@ -16,7 +16,7 @@ def in_noise_levels(plane: Array) -> Array:
     finite = np.isfinite(plane)
     if not finite.any():
         return np.zeros(plane.shape, np.float32)
-    values = np.where(finite, plane.astype(np.float64) - float(plane[finite].min()), 0)
+    values = np.subtract(plane, plane[finite].min(), out=np.zeros(plane.shape), where=finite, dtype=np.float64)
     rows = values[:: max(1, values.size // _MOST_SAMPLES)]
     steps = np.abs(rows[:, 2:] - rows[:, :-2])  # two apart: a colour camera's neighbours share their noise
     if not steps.any():
@@ -25,7 +25,8 @@ def in_noise_levels(plane: Array) -> Array:
     # Rounding and JPEG leave most steps at nothing, and the noise in the rest.
     full_scale = 256 if plane.dtype.itemsize == 1 else 4096 if plane[finite].max() > 1 else 1
     rounding = min(np.median(steps[steps > 0]), _COARSEST_ROUNDING * full_scale)
-    levels: Array = (values / max(usual, rounding, _FINEST_NOISE * values.max())).astype(np.float32)
+    values /= max(usual, rounding, _FINEST_NOISE * values.max())
+    levels: Array = values.astype(np.float32)
     return levels
 
 

@@ -29,6 +29,7 @@ def find_nuclei(plane: Array) -> Outlines:
     zoom = min(1.0, _WORKING_DIAMETER / measured.diameter)
     parameters = Parameters(measured.diameter * zoom)
     small = cv2.resize(cv2.GaussianBlur(levels, (0, 0), 1), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    del levels
 
     enhanced = subtract_background(small, parameters.kernel)
     smooth = is_smooth(enhanced, parameters)
@@ -46,6 +47,12 @@ def _flooded(normalised: Array, markers: Array, shape: tuple[int, ...]) -> Array
     blurred = cv2.GaussianBlur(normalised.astype(np.float32), (0, 0), 1)
     gradient = cv2.resize(cv2.magnitude(*np.gradient(blurred)), shape[::-1], interpolation=cv2.INTER_CUBIC)
     markers = cv2.resize(markers.astype(np.int32), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    open_to_flood = cv2.dilate((markers == 0).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0  # much the quicker
-    flooded = watershed(gradient, markers, mask=open_to_flood)  # type: ignore[no-untyped-call]
-    return np.where(markers > 0, markers, flooded)
+    open_to_flood = cv2.dilate((markers == 0).astype(np.uint8), np.ones((3, 3), np.uint8))  # much the quicker
+    # Basin by basin: the watershed takes some forty bytes for each pixel that it is shown.
+    _, basins, boxes, _ = cv2.connectedComponentsWithStats(open_to_flood, connectivity=4)
+    for number, (x, y, width, height, _) in enumerate(boxes[1:].tolist(), start=1):
+        window = np.s_[y : y + height, x : x + width]
+        basin = basins[window] == number
+        flooded = watershed(gradient[window], markers[window], mask=basin)  # type: ignore[no-untyped-call]
+        markers[window][basin] = flooded[basin]
+    return markers

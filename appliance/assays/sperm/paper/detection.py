@@ -12,6 +12,7 @@ from appliance.imaging.frame import Array
 from appliance.vision.binary import disc, fill_holes
 
 _MOST_POINTS = 60_000
+_BAND_ROWS = 32  # six floats a pixel are too many for a whole picture
 _LEAST_DARKENING = 0.08  # of the background's light
 _LEAST_SEPARATION = 4.0  # in standard deviations of the background; halving plain noise gives 2.7
 
@@ -21,9 +22,8 @@ def staining(rgb: Array, *, crop: bool) -> Array | None:
 
     None unless the minor one is clearly the darker: k-means finds two clusters in a blank field too.
     """
-    colours = np.dstack([rgb, cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB)])
     step = max(1, round(np.sqrt(rgb[..., 0].size / _MOST_POINTS)))
-    sample = colours[::step, ::step].reshape(-1, 6)
+    sample = _colours(rgb[::step, ::step]).reshape(-1, 6)
     light = sample[:, :3].mean(axis=1)
     dark = light < (light.min() + np.quantile(light, 0.75)) / 2
     if not dark.any():
@@ -35,7 +35,14 @@ def staining(rgb: Array, *, crop: bool) -> Array | None:
         return None
     if ground - stain < max(_LEAST_DARKENING * ground, _LEAST_SEPARATION * light[~dark].std()):
         return None
-    return way_to_second(colours, centres)
+    way = np.empty(rgb.shape[:2], np.float32)
+    for top in range(0, len(rgb), _BAND_ROWS):
+        way[top : top + _BAND_ROWS] = way_to_second(_colours(rgb[top : top + _BAND_ROWS]), centres)
+    return way
+
+
+def _colours(rgb: Array) -> Array:
+    return cv2.merge([rgb, cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB)])
 
 
 def candidates(cells: Array, sizes: Sizes) -> Array:

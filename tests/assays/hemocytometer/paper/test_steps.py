@@ -73,3 +73,13 @@ def test_windows_that_share_over_a_quarter_become_the_surer_one(apart, kept):
 
 def test_overlap_is_taken_over_the_smaller_window():
     assert suppress(np.array([[0, 0], [5, 5]]), np.array([40, 10]), np.array([0.9, 0.8])) == [0]
+
+
+def test_a_window_stays_exactly_when_no_surer_one_that_stays_overlaps_it():
+    rng = np.random.default_rng(0)
+    centres, sides, scores = 3.0 * rng.integers(0, 80, (400, 2)), rng.choice([16.0, 32.0], 400), rng.random(400)
+    low, high = centres - sides[:, None] / 2, centres + sides[:, None] / 2
+    shared = np.maximum(np.minimum(high[:, None], high) - np.maximum(low[:, None], low), 0).prod(axis=2)
+    gives_way = (shared > np.minimum.outer(sides, sides) ** 2 / 4) & (scores[:, None] < scores)
+    kept = suppress(centres, sides, scores)
+    assert np.flatnonzero(~gives_way[:, kept].any(axis=1)).tolist() == sorted(kept)
