@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -16,8 +18,6 @@ from tempfile import TemporaryDirectory
 import cv2
 import httpx
 
-from appliance.simulation.chamber import SimulatedChamber
-from appliance.simulation.view import View
 from appliance.sources.arrival import WatchedFile
 from appliance.sources.folder import stamp_of
 from appliance.store import captures
@@ -25,11 +25,11 @@ from appliance.store.data_folder import DataFolder
 from appliance.store.database import open_writer
 from appliance.store.sql import put
 from appliance.vision.network import usable_cores
-from benchmarks.bench import Bench, UnavailableError
+from benchmarks.bench import Bench, UnavailableError, read_pixels
 from benchmarks.figures import COUNT, MEGABYTES, MILLISECONDS, SECONDS, SHARE, TIMES, Figure, Table
 
-DROPPED, ON_ONE_CORE, OLD_FILES, SINGLES, FIELDS = 10_000, 500, 100_000, 9, 60
-SETTLING_S, IDLE_S, PATIENCE_S = 10, 240, 120
+DROPPED, ON_ONE_CORE, OLD_FILES, SINGLES = 10_000, 400, 100_000, 9
+SETTLING_S, PATIENCE_S = 5, 120
 RATE = "{:.1f} a second"
 
 
@@ -59,16 +59,16 @@ class _Drop:
 
 
 def measure(bench: Bench) -> list[Table]:
-    picture = _pictures()
+    picture = _pictures(bench)
     with TemporaryDirectory(prefix="scopeside-bench-") as scratch:
-        drop = _drop(Path(scratch, "drop"), picture, DROPPED, usable_cores())
-        large = _large_folder(Path(scratch, "large"), picture)
         one, two = (_drop(Path(scratch, f"{cores} cores"), picture, ON_ONE_CORE, cores).rate for cores in (1, 2))
+        with _large_folder(Path(scratch, "large"), picture) as large:
+            drop = _drop(Path(scratch, "drop"), picture, DROPPED, usable_cores())
     fifth = max(1, len(drop.megabytes) // 5)
     early, late = median(drop.megabytes[fifth : 2 * fifth]), median(drop.megabytes[-fifth:])
     slow = quantiles(drop.answers_ms, n=20, method="inclusive")[-1]
     figures = [
-        Figure("results", drop.taken, COUNT, at_least=DROPPED, note="simulated fields, all in one subfolder"),
+        Figure("results", drop.taken, COUNT, at_least=DROPPED, note="real fields, all in one subfolder"),
         Figure("taken", drop.rate, RATE, at_least=25, note="from the drop to the last result"),
         Figure(
             "growth of memory", late - early, MEGABYTES, at_most=25, note=f"second to last fifth, from {early:.0f} MB"
@@ -84,24 +84,24 @@ def measure(bench: Bench) -> list[Table]:
     ]
 
 
-def _pictures() -> Callable[[int], bytes]:
-    """Each number gives other pixels, so that none is passed over in pooling as a duplicate."""
-    fields = [SimulatedChamber(seed=seed).render(View())[..., ::-1] for seed in range(FIELDS)]
-    fields = [cv2.resize(each, (1024, 768), interpolation=cv2.INTER_AREA) for each in fields]
+def _pictures(bench: Bench) -> Callable[[int], bytes]:
+    """Real fields, also mirrored. Each number gives other pixels, so that none is passed over as a duplicate."""
+    real = [read_pixels(each.path)[..., ::-1] for each in bench.images("trypan-insect", None)]
+    fields = [each[::down, ::across] for down, across in product((1, -1), repeat=2) for each in real]
 
     def picture(number: int) -> bytes:
-        pixels = fields[number % FIELDS].copy()
-        pixels[:8, :8] = number // FIELDS % 256
+        pixels = fields[number % len(fields)].copy()
+        pixels[:8, :8] = 4 * (number // len(fields)) % 256
         return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
 
     return picture
 
 
 @contextmanager
-def _daemon(root: Path, cores: int) -> Iterator[_Daemon]:
+def _daemon(root: Path, cores: int, data: str = "data") -> Iterator[_Daemon]:
     chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
     command = ["taskset", "-c", chosen, sys.executable, "-m", "appliance", "run", "--port", "0"]
-    command += ["--watch", root / "inbox", "--data", root / "data", "--set", "chamber=improved-neubauer"]
+    command += ["--watch", root / "inbox", "--data", root / data, "--set", "chamber=improved-neubauer"]
     started = time.perf_counter()
     with subprocess.Popen([*command, "--set", "dilution=2"], stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -116,8 +116,8 @@ def _daemon(root: Path, cores: int) -> Iterator[_Daemon]:
 def _drop(root: Path, picture: Callable[[int], bytes], count: int, cores: int) -> _Drop:
     for folder in ("inbox", "flask"):
         (root / folder).mkdir(parents=True)
-    for number in range(count):
-        (root / f"flask/{number:05}.jpg").write_bytes(picture(number))
+    with ThreadPoolExecutor(usable_cores()) as writers:
+        list(writers.map(lambda number: (root / f"flask/{number:05}.jpg").write_bytes(picture(number)), range(count)))
     answers_ms, megabytes, taken = [], [], 0
     with _daemon(root, cores) as daemon:
         (root / "flask").rename(root / "inbox/flask")
@@ -136,7 +136,10 @@ def _drop(root: Path, picture: Callable[[int], bytes], count: int, cores: int) -
     return _Drop(taken, taken / (advanced - started), answers_ms, megabytes)
 
 
-def _large_folder(root: Path, picture: Callable[[int], bytes]) -> list[Figure]:
+@contextmanager
+def _large_folder(root: Path, picture: Callable[[int], bytes]) -> Iterator[list[Figure]]:
+    """Its daemon idles while the caller works, which is long enough to include a scan. The figures come afterwards."""
+    figures: list[Figure] = []
     (root / "inbox").mkdir(parents=True)
     with open_writer(DataFolder(root / "data")) as writer, writer.transaction() as db:
         for number in range(OLD_FILES):
@@ -146,14 +149,18 @@ def _large_folder(root: Path, picture: Callable[[int], bytes]) -> list[Figure]:
             captures.mark_taken(db, WatchedFile(str(path), stamp_of(str(path))), capture_id)
     with _daemon(root, usable_cores()) as daemon:
         time.sleep(SETTLING_S)
-        before = daemon.processor_s()
-        time.sleep(IDLE_S)
-        idle = (daemon.processor_s() - before) / IDLE_S
+        before, started = daemon.processor_s(), time.perf_counter()
+        yield figures
+        idle_s = time.perf_counter() - started
+        idle = (daemon.processor_s() - before) / idle_s
         delays = [_delay(daemon, root / f"inbox/new {number}.jpg", picture(number)) for number in range(SINGLES)]
+    with _daemon(root, usable_cores(), data="new data") as unseen:
+        pass
     note = "the files are empty, and noted as taken and since deleted"
-    return [
+    figures += [
         Figure("ready", daemon.ready_s, SECONDS, at_most=5, note=note),
-        Figure("idle, of one core", idle, SHARE, at_most=0.02, note=f"over {IDLE_S} s, so as to include a scan"),
+        Figure("ready, where none was taken", unseen.ready_s, SECONDS, at_most=5),
+        Figure("idle, of one core", idle, SHARE, at_most=0.02, note=f"over {idle_s:.0f} s"),
         Figure("a finished file to its result", max(delays), SECONDS, at_most=1, note=f"the slowest of {SINGLES}"),
     ]
 

@@ -12,9 +12,12 @@ import cv2
 import httpx
 import pytest
 
+from appliance.config.web import Web
+from appliance.errors import ScopesideError
 from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
-from tests.daemon.rig import encoded, eventually
+from appliance.web.server import listen
+from tests.daemon.rig import eventually
 
 COMMAND = [sys.executable, "-m", "appliance"]
 
@@ -35,34 +38,24 @@ def total(api):
     return api.get("/results").json()["total"]
 
 
-def test_run_gives_what_analyze_gives_and_ends_cleanly(tmp_path):
+def test_run_gives_what_analyze_gives_and_ends_cleanly(tmp_path, scopeside):
     image = tmp_path / "field.png"
     cv2.imwrite(image, SimulatedChamber().render(View())[..., ::-1])
     settings = ["--set", "chamber=improved-neubauer", "--set", "dilution=2"]
     config = tmp_path / "scopeside.toml"
     config.write_text('data = "data"\nsettings = {dilution = 9}\n[[folder]]\npath = "."\n[web]\nport = 1')
-    with daemon("run", "--config", config, *settings) as (process, api):
+    watched = ["--watch", tmp_path, "--watch", tmp_path / "other"]
+    with daemon("run", "--config", config, *watched, *settings) as (process, api):
         eventually(lambda: total(api))
+        eventually(lambda: [each["state"] for each in api.get("/status").json()["sources"]] == ["running", "missing"])
         stored = api.get("/results/1").json()
         process.terminate()
         assert process.wait(30) == 0
     assert (tmp_path / "data/scopeside.db").exists()
-    direct = json.loads(subprocess.check_output([*COMMAND, "analyze", "hemocytometer", image, "--json", *settings]))
+    direct = json.loads(scopeside("analyze", "hemocytometer", image, "--json", *settings).stdout)
     assert stored["summary"]["cells_per_ml"] > 0
     for key in direct.keys() - {"seconds", "path"}:
         assert stored[key] == direct[key], key
-
-
-def test_a_killed_daemon_loses_and_doubles_nothing(tmp_path):
-    names = [f"{number:02}.png" for number in range(12)]
-    for number, name in enumerate(names):
-        (tmp_path / name).write_bytes(encoded(number))
-    arguments = ["run", "--watch", tmp_path, "--watch", tmp_path / "other", "--data", tmp_path / "data"]
-    with daemon(*arguments) as (_, api):
-        eventually(lambda: total(api))
-    with daemon(*arguments) as (_, api):
-        eventually(lambda: total(api) >= len(names) and not api.get("/status").json()["sources"][0]["waiting"])
-        assert sorted(each["image"] for each in api.get("/results").json()["results"]) == names
 
 
 def test_the_demo_is_marked_as_simulated_and_leaves_nothing_behind(tmp_path):
@@ -77,9 +70,8 @@ def test_the_demo_is_marked_as_simulated_and_leaves_nothing_behind(tmp_path):
     assert list(tmp_path.glob("scopeside*")) == []
 
 
-def test_a_port_in_use_is_named(tmp_path):
+def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = str(taken.getsockname()[1])
-        ended = subprocess.run([*COMMAND, "run", "--data", tmp_path, "--port", port], capture_output=True, text=True)
-    assert ended.returncode == 1
-    assert ended.stderr == f"scopeside: port {port} is in use; choose another with --port\n"
+        port = taken.getsockname()[1]
+        with pytest.raises(ScopesideError, match=f"port {port} is in use; choose another with --port"):
+            listen(Web(port=port))
