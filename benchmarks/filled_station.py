@@ -23,7 +23,7 @@ CROWD_COLUMNS, CROWD_PITCH_PX = 84, 20
 SETTINGS = {"chamber": "improved-neubauer", "dilution": 2}
 
 
-def fill(folder: DataFolder) -> int:
+def fill(folder: DataFolder, count: int = RESULTS) -> int:
     """Gives the id of a field with CROWD objects. The copies have no objects or thumbnails, which no list reads."""
     pictures = [SimulatedChamber(seed=seed).render(View())[..., ::-1] for seed in range(FIELDS_A_SAMPLE)]
     with open_station(folder, Analyser(HEMOCYTOMETER, settings=SETTINGS)) as station:
@@ -34,7 +34,7 @@ def fill(folder: DataFolder) -> int:
             station.intake.take(_arrival(pixels))
         station.samples.collect(sample_id, collecting=False, side=None)
         with station.writer.transaction() as db:
-            _copy(db)
+            _copy(db, count)
     return _add_crowded_field(folder, pictures[0])
 
 
@@ -65,7 +65,7 @@ def _lattice(frame, settings, networks) -> Findings:
     return Findings(frame.width, frame.height, objects)
 
 
-def _copy(db: Database) -> None:
+def _copy(db: Database, count: int) -> None:
     name = "'Culture ' || (n % 500) || ', day ' || (n / 500)"
     samples = {
         "id": "n",
@@ -75,10 +75,10 @@ def _copy(db: Database) -> None:
         "operator": "'operator ' || (n % 20)",
     }
     results = {"id": "n", "sample_id": f"(n - 1) / {FIELDS_A_SAMPLE} + 1", "search": "'field-' || n || '.jpg'"}
-    _repeat_first_row(db, "samples", RESULTS // FIELDS_A_SAMPLE, samples)
-    _repeat_first_row(db, "pools", RESULTS // FIELDS_A_SAMPLE, {"sample_id": "n"})
-    _repeat_first_row(db, "results", RESULTS, results)
-    _repeat_first_row(db, "reports", RESULTS, {"result_id": "n", "objects": "'[]'"})
+    _repeat_first_row(db, "samples", count // FIELDS_A_SAMPLE, samples)
+    _repeat_first_row(db, "pools", count // FIELDS_A_SAMPLE, {"sample_id": "n"})
+    _repeat_first_row(db, "results", count, results)
+    _repeat_first_row(db, "reports", count, {"result_id": "n", "objects": "'[]'"})
 
 
 def _repeat_first_row(db: Database, table: str, rows: int, changed: dict[str, str]) -> None:

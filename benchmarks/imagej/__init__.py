@@ -1,0 +1,1 @@
+"""Debian's ImageJ as a peer: threshold, watershed and Analyze Particles."""
