@@ -32,6 +32,11 @@ def run_networks_on(compute: Compute) -> None:
     shipped_network.cache_clear()
 
 
+def compute_in_use() -> Compute:
+    """For a child process, which starts with the defaults."""
+    return _compute
+
+
 def network_threads() -> int:
     return _compute.threads or min(usable_cores(), 4)
 
