@@ -13,6 +13,7 @@ from benchmarks.bench import Bench
 from benchmarks.figures import COUNT, MILLISECONDS, Figure, Table
 
 FILES, FEW = 400, 20  # a run of a few is subtracted, and with it the start
+_IDLE_S = 10
 _HOURS_A_MILLION = 1e6 / 3600
 _LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
 
@@ -20,17 +21,26 @@ _LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dash
 def measure(bench: Bench) -> list[Table]:
     dask.config.set({"distributed.worker.profile.enabled": False})  # as the manual has it
     with LocalCluster(n_workers=2, threads_per_worker=1, **_LOOPBACK) as cluster, Client(cluster) as client:
-        return [_costs(bench, name, client) for name in SETS]
+        idling = _idling(client)
+        return [_costs(bench, name, client, idling) for name in SETS]
 
 
-def _costs(bench: Bench, name: str, client: Client) -> Table:
+def _idling(client: Client) -> float:
+    """The share of a core that the scheduler takes with no work. It goes by the clock, and not by the image."""
+    before = client.run_on_scheduler(time.thread_time)
+    time.sleep(_IDLE_S)
+    return (client.run_on_scheduler(time.thread_time) - before) / _IDLE_S
+
+
+def _costs(bench: Bench, name: str, client: Client, idling: float) -> Table:
     workers = list(client.run(os.getpid).values())
 
     def spent(folder: Path) -> tuple[float, float, float]:
-        """By the workers, the command and the scheduler, which runs in this process."""
-        before = sum(processor_seconds(workers).values()), time.process_time()
-        command = timed_analyze(name, folder, "--scheduler", client.scheduler.address).processor_seconds
-        return sum(processor_seconds(workers).values()) - before[0], command, time.process_time() - before[1]
+        """By the workers, the command and the scheduler."""
+        before = sum(processor_seconds(workers).values()), client.run_on_scheduler(time.thread_time)
+        run = timed_analyze(name, folder, "--scheduler", client.scheduler.address)
+        scheduler = client.run_on_scheduler(time.thread_time) - before[1] - idling * run.seconds
+        return sum(processor_seconds(workers).values()) - before[0], run.processor_seconds, scheduler
 
     with TemporaryDirectory() as scratch:
         few, many = (archive(bench, name, files, Path(scratch, str(files))) for files in (FEW, FILES))
@@ -41,7 +51,7 @@ def _costs(bench: Bench, name: str, client: Client) -> Table:
     figures = [
         Figure("a worker", 1000 * worker, MILLISECONDS, note="identical results" if is_identical else "RESULTS DIFFER"),
         Figure("the command", 1000 * command, MILLISECONDS, note=f"files of {megabytes:.2f} MB"),
-        Figure("the scheduler", 1000 * scheduler, MILLISECONDS),
+        Figure("the scheduler", 1000 * scheduler, MILLISECONDS, note=f"beside {idling:.1%} of a core when idle"),
         Figure("a million images", _HOURS_A_MILLION * worker, "{:.1f} core-hours"),
         Figure("cores that one command keeps busy", worker / max(command, scheduler), COUNT),
         Figure("a million images on those", _HOURS_A_MILLION * max(command, scheduler), "{:.1f} hours"),

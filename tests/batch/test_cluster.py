@@ -40,6 +40,7 @@ def client(installed):
 @pytest.fixture
 def on_cluster(client, monkeypatch):
     monkeypatch.setattr(workers, "ROLL_CALL_S", 0.05)
+    monkeypatch.setattr("appliance.batch.spreading.MOST_FILES", 24)
     client.wait_for_workers(2, PATIENCE_S)
     return "--scheduler", client.scheduler.address
 

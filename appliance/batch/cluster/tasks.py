@@ -41,12 +41,15 @@ def prepare(run: str, job_and_luggage: bytes) -> dict[str, str]:
     return identity_of(analyst)
 
 
-def perform(run: str, step_and_arguments: bytes) -> bytes | None:
+def perform(run: str, steps: list[bytes]) -> list[bytes] | None:
     """None from a worker that is not prepared, as one that was started again at the same address."""
-    if not (prepared := _prepared.get(run)):
-        return None
+    prepared = _prepared.get(run)
+    return [_answer(prepared[0], each) for each in steps] if prepared else None
+
+
+def _answer(analyst: "Analyst", step_and_arguments: bytes) -> bytes:
     step, arguments = pickle.loads(step_and_arguments)
     try:
-        return pickle.dumps(step(prepared[0], *arguments))
+        return pickle.dumps(step(analyst, *arguments))
     except ScopesideError as error:
         return pickle.dumps(error)

@@ -12,6 +12,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from threading import Event, Thread
 from typing import Any
 
@@ -20,6 +21,7 @@ from distributed import Client
 
 from appliance import __version__
 from appliance.batch.cluster import tasks
+from appliance.batch.cluster.ferry import Ferry
 from appliance.batch.cluster.identity import difference, identity_of
 from appliance.batch.cluster.luggage import pack
 from appliance.batch.crew import Crew, WorkerLostError
@@ -30,7 +32,8 @@ CONNECTING_S, CLOSING_S = 10.0, 2.0
 FIRST_WORKER_S, NEXT_WORKER_S = 10.0, 120.0  # how long a run waits while it has no worker
 ROLL_CALL_S = 0.5
 SILENT_S = 60.0
-SEATS_A_THREAD = 3  # one file is analysed, while the next and the last are on their way
+SEATS_A_THREAD = 16
+TASKS_A_THREAD = 2  # one is worked on, while the next is on its way
 RESUME = "the same command goes on where this one stopped"
 LOST = f"was lost; {RESUME}"
 
@@ -44,7 +47,7 @@ class Workers(Crew):
         self._identity = identity_of(analyst)
         self._preparation = pickle.dumps((analyst.job.with_threads(analyst.job.compute.threads or 1), pack(analyst)))
         self._admissions: dict[str, asyncio.Task[None]] = {}
-        self._asked: dict[str, set[asyncio.Task[Any]]] = {}  # of each admitted worker
+        self._ferries: dict[str, Ferry] = {}  # to each admitted worker
         self._has_begun, self._has_left = Event(), Event()
         logging.getLogger("distributed").handlers = [logging.NullHandler()]  # what it logs is told here plainly
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"})
@@ -92,14 +95,14 @@ class Workers(Crew):
         while time.monotonic() - last_seen < (NEXT_WORKER_S if self._has_begun.is_set() else FIRST_WORKER_S):
             present = await asyncio.wait_for(self._client.nthreads(), SILENT_S)
             for worker in self._admissions.keys() - present.keys():
-                was_in_use = worker in self._asked
+                was_in_use = worker in self._ferries
                 self._forget(worker)
                 if was_in_use:
                     waiting = f"waiting up to {NEXT_WORKER_S:.0f} s for another"
-                    self._tell(f"the worker {worker} has left; {'the others go on' if self._asked else waiting}")
+                    self._tell(f"the worker {worker} has left; {'the others go on' if self._ferries else waiting}")
             for worker in present.keys() - self._admissions.keys():
                 self._admissions[worker] = asyncio.create_task(self._admit(worker, present[worker]))
-            if self._asked or not all(each.done() for each in self._admissions.values()):
+            if self._ferries or not all(each.done() for each in self._admissions.values()):
                 last_seen = time.monotonic()
             await asyncio.sleep(ROLL_CALL_S)
 
@@ -111,7 +114,7 @@ class Workers(Crew):
         if obstacle:
             self._tell(f"the worker {worker} is refused: {obstacle}")
             return
-        self._asked[worker] = set()
+        self._ferries[worker] = Ferry(partial(self._send, worker), TASKS_A_THREAD * threads)
         self._set_seats(worker, SEATS_A_THREAD * threads)
         self._has_begun.set()
 
@@ -124,28 +127,25 @@ class Workers(Crew):
 
     def _forget(self, worker: str) -> None:
         self._set_seats(worker, 0)
-        for task in (self._admissions.pop(worker), *self._asked.pop(worker, ())):
-            task.cancel()
+        self._admissions.pop(worker).cancel()
+        if ferry := self._ferries.pop(worker, None):
+            ferry.close()
 
     async def _perform(self, worker: str, step_and_arguments: bytes) -> bytes:
-        if (asked := self._asked.get(worker)) is None:
-            raise WorkerLostError
-        asked.add(task := asyncio.create_task(self._on(worker, tasks.perform, step_and_arguments)))
-        try:
-            answer: bytes | None = await task
-        except (Exception, asyncio.CancelledError):
-            if self._client.status != "running":  # before the roll call finds out, or files would be blamed
-                self._give_up(f"the scheduler at {self._address} {LOST}")
-            raise WorkerLostError from None
-        finally:
-            asked.discard(task)
-        if answer is None:
-            if self._asked.get(worker) is asked:
-                self._forget(worker)  # the next roll call checks it afresh
-            raise WorkerLostError
-        return answer
+        ferry = self._ferries.get(worker)
+        if ferry and (answer := await ferry.carry(step_and_arguments)):
+            return answer
+        if self._client.status != "running":  # before the roll call finds out, or files would be blamed
+            self._give_up(f"the scheduler at {self._address} {LOST}")
+        raise WorkerLostError
 
-    async def _on(self, worker: str, task: Callable[[str, bytes], object], argument: bytes) -> Any:
+    async def _send(self, worker: str, steps: list[bytes]) -> list[bytes] | None:
+        answers: list[bytes] | None = await self._on(worker, tasks.perform, steps)
+        if answers is None:
+            self._forget(worker)  # the next roll call checks it afresh
+        return answers
+
+    async def _on(self, worker: str, task: Callable[[str, Any], object], argument: object) -> Any:
         future = self._client.submit(task, self._run, argument, workers=[worker], pure=False)
         try:
             return await future
