@@ -9,9 +9,11 @@ Value = float | int | str | bool | None
 Summary = dict[str, Value]
 OUTSIDE_GATE = "outside_gate"  # a measure, true of an object that would count but for a size gate
 LEFT_OUT_FOR = "left_out_for"  # a measure: why an object is shown but not counted, in a few words
+CUT_BY_THE_EDGE, NOT_THE_MIDDLE_CELL = "cut by the edge", "not the middle cell"  # two such reasons
 SECTION = "section"  # a measure: which piece of tissue on a whole slide it lies in, from 1
 FOUND_AS = "found_as"  # a measure where labels follow the settings: a label that differs from it is a person's
 FULL_SCALE = "full_scale"  # a key of the context, where brightness is a finding: its picture is shown on this scale
+SCANNED_FROM = "scanned_from"  # a key of the context, where a whole slide's scanned part does not start at 0, 0
 NEEDS_REVIEW = "needs_review"  # a key of the summary, true where a person should look; a warning says why
 
 

@@ -11,10 +11,11 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings, FoundObject
 from appliance.exports.names import safe_name
-from appliance.exports.overlay import rgb
+from appliance.exports.tints import rgb
 from appliance.exports.tracing import Polygon, trace_object, trace_parts
 
 _WITH_SUBPIXEL_OVALS = 228  # a version of the format; before 223 an oval's bounds are whole pixels
+_FARTHEST_CORNER = 60_535  # ImageJ reads a polygon's larger 16-bit coordinates as negative ones
 _MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite's path
 
 
@@ -31,18 +32,18 @@ def roi_zip(findings: Findings, assay: Assay[Any], *, position: int = 0, simulat
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         for name, label, roi in named:
             roi.name, roi.version, roi.position = name + "-simulated" * simulated, _WITH_SUBPIXEL_OVALS, position
-            roi.stroke_color = bytes([255, *rgb(label)])
+            roi.stroke_color = bytes([255, *rgb(label.colour)])
             archive.writestr(f"{safe_name(roi.name)}.roi", roi.tobytes())
     return content.getvalue()
 
 
 def _traced(polygons: list[Polygon]) -> ImagejRoi:
-    """One ring is a polygon. Several pieces, or a hole, need a composite."""
+    """One ring is a polygon. Several pieces, a hole, or a place far into a whole slide need a composite."""
     rings = [ring for polygon in polygons for ring in polygon]
     corners = np.concatenate(rings)
     (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     roi = ImagejRoi(left=left, top=top, right=right, bottom=bottom)
-    if len(rings) == 1:
+    if len(rings) == 1 and max(right, bottom) <= _FARTHEST_CORNER:
         roi.roitype, roi.n_coordinates, roi.integer_coordinates = ROI_TYPE.TRACED, len(corners), corners - (left, top)
         return roi
     steps = [np.column_stack([[_MOVE_TO] + [_LINE_TO] * (len(ring) - 1), ring]) for ring in rings]

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from appliance.assays.declaration import Assay, Label
+from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings, FoundObject, Guide
 from appliance.exports.shown import as_shown
 from appliance.exports.slide_map import slide_map
-from appliance.exports.tints import usual_tint
+from appliance.exports.tints import rgb, usual_tint
 from appliance.exports.tracing import drawn_rings
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.whole_slide import WholeSlide
@@ -63,7 +63,7 @@ def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assa
     pixels = as_shown(frame, findings).pixels
     image = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     thickness = max(1, round(max(frame.width, frame.height) / 900))
-    colours = {label.name: rgb(label) for label in assay.labels}
+    colours = {label.name: rgb(label.colour) for label in assay.labels}
     shapes = {label.name: unit_outline(place) for place, label in enumerate(assay.labels)}
     if assay.parts or assay.levels:
         usual_tint(findings, assay).over(image)
@@ -80,10 +80,6 @@ def draw_overlay(frame: Frame, findings: Findings, guides: Sequence[Guide], assa
             mark = _mark(found, shapes[found.label], margin=thickness + 1)
             _draw_lines(image, mark, colours[found.label], thickness + found.counted)
     return image
-
-
-def rgb(label: Label) -> tuple[int, ...]:
-    return tuple(bytes.fromhex(label.colour.removeprefix("#")))
 
 
 def unit_outline(place: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings
-from appliance.exports.tints import Tint, codes_within
+from appliance.exports.tints import Tint, codes_within, rgb
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.whole_slide import Box, WholeSlide
 from appliance.imaging.whole_slide.pyramid import fitting
@@ -53,7 +53,7 @@ def _fill(findings: Findings, ids: Array, assay: Assay[Any]) -> Tint:
     codes = np.zeros(max([int(ids.max()), *(each.id for each in findings.objects)]) + 1, np.uint8)
     for each in findings.objects:
         codes[each.id] = places[each.label] * each.counted
-    palette = [(0, 0, 0, 0), *((*bytes.fromhex(label.colour[1:]), FILL_OPACITY) for label in assay.labels)]
+    palette = [(0, 0, 0, 0), *((*rgb(label.colour), FILL_OPACITY) for label in assay.labels)]
     return Tint(codes[ids], np.array(palette, np.uint8))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
 
 from appliance.assays.declaration import Assay
 from appliance.assays.findings import Findings
@@ -43,13 +43,17 @@ class Tint:
         return content.getvalue()
 
 
+def rgb(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour.removeprefix("#")))
+
+
 def tint_of(findings: Findings, assay: Assay[Any], parts: Collection[int], level: int | None) -> Tint:
     """`parts` and `level` count from 1."""
     if unknown := [each for each in parts if not 1 <= each <= len(assay.parts)]:
         raise UsageError(f"{assay.name} has no part {unknown[0]}")
     if level is not None and not (assay.levels and 1 <= level <= assay.levels.count):
         raise UsageError(f"{assay.name} has no level {level}")
-    palette = [(0, 0, 0, 0), *((*ImageColor.getrgb(each.colour), PART_OPACITY) for each in assay.parts)]
+    palette = [(0, 0, 0, 0), *((*rgb(each.colour), PART_OPACITY) for each in assay.parts)]
     codes: Array = np.zeros(findings.mask_shape, np.uint8)
     if parts and findings.parts_mask is not None:
         shown = np.zeros(256, np.uint8)
@@ -57,7 +61,7 @@ def tint_of(findings: Findings, assay: Assay[Any], parts: Collection[int], level
         codes = cv2.LUT(findings.parts_mask, shown)
     if level and assay.levels and findings.levels_mask is not None:
         codes[findings.levels_mask & (1 << level - 1) > 0] = len(palette)
-        palette.append((*ImageColor.getrgb(assay.levels.colour), LEVEL_OPACITY))
+        palette.append((*rgb(assay.levels.colour), LEVEL_OPACITY))
     return Tint(codes, np.array(palette, np.uint8))
 
 

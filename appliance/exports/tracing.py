@@ -16,21 +16,31 @@ _BEVEL_PX, _TOLERANCE_PX = 1.5, 0.4
 
 
 def trace(mask: Array, origin: tuple[int, int] = (0, 0)) -> list[Polygon]:
-    """A polygon for each piece of a boolean mask, whose top left corner lies at `origin`."""
+    """A polygon for each piece of a boolean mask, whose top left corner lies at `origin`.
+
+    Pixels that share only a corner are separate pieces: a ring that touches itself is no valid GeoJSON polygon.
+    """
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     if not width:
         return []
-    # OpenCV follows the middles of the outermost pixels. At twice the size, each of those lies next to a corner.
     pixels = mask[top : top + height, left : left + width].view(np.uint8)
-    doubled = cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
-    offset = 2 * (origin[0] + left) + 1, 2 * (origin[1] + top) + 1
-    contours, hierarchy = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=offset)
-    polygons: dict[int, Polygon] = {}
-    for number, (contour, outer) in enumerate(zip(contours, hierarchy[0, :, 3].tolist(), strict=True)):
+    _, pieces, boxes, _ = cv2.connectedComponentsWithStats(pixels, connectivity=4)
+    return [
+        _rings(pieces[y : y + high, x : x + wide] == number, origin[0] + left + x, origin[1] + top + y)
+        for number, (x, y, wide, high) in enumerate(boxes[1:, :4].tolist(), start=1)
+    ]
+
+
+def _rings(piece: Array, x: int, y: int) -> Polygon:
+    # OpenCV follows the middles of the outermost pixels. At twice the size, each of those lies next to a corner.
+    doubled = cv2.resize(piece.view(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    contours, _ = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(2 * x + 1, 2 * y + 1))
+    rings = []
+    for contour in contours:
         corners = contour[:, 0] // 2
         is_new = np.append((corners[0] != corners[-1]).any(), (corners[1:] != corners[:-1]).any(axis=1))
-        polygons.setdefault(number if outer < 0 else outer, []).append(corners[is_new])
-    return list(polygons.values())
+        rings.append(corners[is_new])
+    return rings
 
 
 def trace_object(findings: Findings, found: FoundObject) -> list[Polygon]:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from appliance.assays.declaration import AssaySettings
-from appliance.assays.findings import SECTION, Findings, FoundObject
+from appliance.assays.findings import SCANNED_FROM, SECTION, Findings, FoundObject
 from appliance.assays.whole_slides import Measured, SlideSteps
 from appliance.errors import RefusalError
 from appliance.imaging.frame import Array, Frame, PixelSize
@@ -77,7 +77,10 @@ def survey(work: SlideWork) -> Survey:
         for each in found.objects
         if not each.measures.get(work.steps.skip_if)
     }
-    findings = replace(found, width=slide.width, height=slide.height, objects=objects, overview_size=size)
+    context = found.context | ({SCANNED_FROM: list(slide.scanned_from)} if any(slide.scanned_from) else {})
+    findings = replace(
+        found, width=slide.width, height=slide.height, objects=objects, context=context, overview_size=size
+    )
     return Survey(findings, crops, shrink(overview, fitting(*size, PICTURE_SIDE_PX)))
 
 

@@ -222,6 +222,15 @@ def test_an_mrxs_file_waits_for_its_folder_whose_pictures_are_no_fields(rig, tmp
     assert "folder" in rig.api.post("/uploads", params={"name": "a.mrxs"}, content=files["a.mrxs"]).json()["detail"]
 
 
+def test_outlines_for_qupath_count_from_the_corner_of_the_scanned_part(rig, tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.store.own_classes.load_assay", lambda name: blots.BLOTS)
+    first_column = [(0, row) for row in range(blots.HEIGHT // scans.TILE)]
+    scans.write_mrxs(rig.inbox / "a.mrxs", PIXELS, unscanned=first_column)
+    rig.expect(("a.mrxs", 4))
+    features = rig.get("/export", format="geojson", field=rig.results()[0]["id"])["features"]
+    assert np.min(features[0]["geometry"]["coordinates"][0], axis=0) == pytest.approx((352 - scans.TILE, 352), abs=8)
+
+
 def test_a_stalled_copy_is_refused_until_it_is_whole_and_a_renamed_slide_is_not_counted_again(rig, tmp_path):
     content = scans.write_svs(tmp_path / "a.svs", PIXELS).read_bytes()
     assert "truncated" in rig.add("a.svs", content[: len(content) // 2])["error"]

@@ -20,6 +20,7 @@ from appliance.assays.findings import Findings, FoundObject
 from appliance.batch.outcome import outcome_of
 from appliance.batch.outputs import Outputs
 from appliance.exports.close_up import close_up
+from appliance.exports.imagej import roi_zip
 from appliance.exports.overlay import unit_outline
 from appliance.exports.tracing import trace
 from appliance.imaging.frame import Frame
@@ -159,6 +160,24 @@ def test_a_dim_field_has_one_gain_and_noise_stays_dark():
 def test_traced_polygons_enclose_exactly_their_pixels(mask):
     rings = [ring for polygon in trace(mask) for ring in polygon]
     np.testing.assert_array_equal(filled(rings, mask.shape), mask)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 8), st.integers(1, 8)), fill=st.nothing()))
+def test_a_traced_polygon_is_one_piece_whose_first_ring_is_the_outer_and_no_ring_touches_itself(mask):
+    for outer, *holes in trace(mask):
+        assert all(len(np.unique(ring, axis=0)) == len(ring) for ring in (outer, *holes))
+        assert not (filled(holes, mask.shape) & ~filled([outer], mask.shape)).any()
+        assert cv2.connectedComponents(filled([outer, *holes], mask.shape).view(np.uint8), connectivity=4)[0] == 2
+
+
+def test_a_roi_beyond_16_bits_keeps_its_place():
+    ids = np.zeros((1, 100), np.int32)
+    ids[0, 90] = 1
+    far = FoundObject(1, 90_000, 0, 1000, 1000, "plain", 1.0)
+    findings = Findings(100_000, 1000, [far], id_mask=ids, overview_size=(100, 1))
+    with ZipFile(io.BytesIO(roi_zip(findings, TILES))) as archive:
+        (ring,) = ImagejRoi.frombytes(archive.read("0001-plain.roi")).coordinates(multi=True)
+    assert (ring.min(axis=0).tolist(), ring.max(axis=0).tolist()) == ([90_000, 0], [91_000, 1000])
 
 
 def test_fourteen_labels_have_fourteen_shapes():

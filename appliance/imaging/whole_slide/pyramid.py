@@ -43,12 +43,16 @@ class Level:
 
 @dataclass(frozen=True)
 class WholeSlide:
-    """`levels` begin with full resolution. Safe to share between threads; its files close when it is dropped."""
+    """`levels` begin with full resolution. Safe to share between threads; its files close when it is dropped.
+
+    `scanned_from` is the top left corner of the scanned part, where a format's picture spans the whole glass.
+    """
 
     path: Path
     levels: tuple[Level, ...]
     pixel_size: PixelSize | None
     channels: int = 3
+    scanned_from: tuple[int, int] = (0, 0)
 
     @property
     def width(self) -> int:

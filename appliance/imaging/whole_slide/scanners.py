@@ -22,7 +22,8 @@ def open_scan(path: Path) -> WholeSlide:
         raise RefusalError(f"{DAMAGED}, or is in a form of its format that cannot be read") from None
     levels = tuple(Level(*size, partial(_read, scan, number)) for number, size in enumerate(scan.level_dimensions))
     across, down = (float(scan.properties.get(f"openslide.mpp-{axis}", math.nan)) for axis in "xy")
-    return WholeSlide(path, levels, square_pixel_size(across, down))
+    x, y = (int(scan.properties.get(f"openslide.bounds-{axis}", 0)) for axis in "xy")
+    return WholeSlide(path, levels, square_pixel_size(across, down), scanned_from=(x, y))
 
 
 def _read(scan: openslide.OpenSlide, level: int, x: int, y: int, width: int, height: int) -> Array:
