@@ -10,8 +10,7 @@ from appliance.store import fields, samples
 from appliance.store.sql import as_json
 
 MOST_COMPARED = 32  # the newest; edits wait meanwhile, and a field is mostly repeated soon
-# In a sample of more, a thin overlap that goes unseen weighs 2% at most.
-MANY_FIELDS, MISSES_AMONG_FEW, MISSES_AMONG_MANY = 50, 4, 1
+MANY_FIELDS = 50  # in a sample of more, a thin overlap that goes unseen weighs far under 2%
 MOST_REMEMBERED = 256
 
 # By a field's id, its revision and when it was taken. Only used under the writer's lock.
@@ -21,10 +20,9 @@ _sightings: dict[tuple[object, ...], Sighting | None] = {}
 def note_overlaps(db: Database, result_ids: list[int], sample_id: int, at_hand: Mapping[int, Result] = {}) -> None:
     """`result_ids` are the pages of one file, which need no comparing with each other. `at_hand` saves loading them."""
     others = [each for each in samples.field_ids(db, sample_id) if each not in result_ids]
-    misses = MISSES_AMONG_FEW if len(others) <= MANY_FIELDS else MISSES_AMONG_MANY
     earlier = _sightings_of(db, others[-MOST_COMPARED:], at_hand)
     for result_id, new in _sightings_of(db, result_ids[:MOST_COMPARED], at_hand).items():
-        for other_id in repeated(new, earlier, misses):
+        for other_id in repeated(new, earlier, plainly=len(others) > MANY_FIELDS):
             fields.note_overlap(db, result_id, other_id)
 
 

@@ -15,6 +15,7 @@ from appliance.pipeline import Result
 # Objects in the same pixels of both. Fewer may be dust on the sensor.
 FEWEST_UNMOVED = 12
 FEWEST_IF_ALL = 4  # counted ones, where the pictures hold nothing else
+PLAIN_VOTES, MOST_MISSES = 8, 4
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,19 @@ class Sighting:
         return cls(landmarks, Links.of(landmarks), counted_region(result), counted)
 
 
-def repeated(new: Sighting, earlier: Mapping[int, Sighting], misses: int) -> Iterator[int]:
-    """The keys of those that it repeats. It tries the likeliest, the newest and then the rest, until `misses` fail."""
+def repeated(new: Sighting, earlier: Mapping[int, Sighting], *, plainly: bool = False) -> Iterator[int]:
+    """The keys of those that it repeats. It tries the likeliest, the newest and then the rest, until a few have failed.
+
+    `plainly` passes over what may only be a thin overlap, which saves most of the time.
+    """
     newest = sorted(earlier, reverse=True)
-    ranked = sorted(newest, key=lambda key: -likeness(new.links, earlier[key].links))
-    for key in dict.fromkeys([*ranked[:1], *newest[:1], *ranked]):
+    votes = {key: likeness(new.links, earlier[key].links) for key in newest}
+    ranked = sorted(newest, key=lambda key: -votes[key])
+    if plainly:
+        tried, misses = [key for key in ranked if votes[key] >= min(PLAIN_VOTES, len(new.links.shapes) // 2)], 1
+    else:
+        tried, misses = list(dict.fromkeys([*ranked[:1], *newest[:1], *ranked])), MOST_MISSES
+    for key in tried:
         if repeats(new, earlier[key]):
             yield key
         elif not (misses := misses - 1):

@@ -20,4 +20,6 @@ def test_every_repeated_field_is_found_among_many_with_the_same_dust(density, co
 
     copies = [0, 3, 7, 8, 12, 20]
     earlier = {key: sighting(slide if key in copies else rng.uniform(0, SIZE, (density, 2))) for key in range(32)}
-    assert sorted(repeated(sighting(slide, corner), earlier, misses=4)) == copies
+    new = sighting(slide, corner)
+    assert sorted(repeated(new, earlier)) == copies
+    assert sorted(repeated(new, earlier, plainly=True)) == copies
