@@ -14,6 +14,7 @@ from appliance.evaluation.dataset import LabelledImage
 from appliance.evaluation.label_masks import MASKS, PARTS, has_folder, has_parts, read_mask
 from appliance.imaging.frame import Array, Frame
 from appliance.pipeline import pages_of_file
+from appliance.vision.binary import within_largest_outline
 
 CROP = "crop"  # the setting by which an assay is told that an image is one cut-out cell
 _LONGEST_CROP_PX = 400
@@ -123,10 +124,7 @@ def _only_or_enclosed_part(masks: Sequence[Array], numbers: Sequence[int], *, cr
 def _is_enclosed_piece(parts: Array, number: int) -> bool:
     parts = np.pad(parts, 1)
     mask = (parts == number).astype(np.uint8)
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if not contours:
-        return False
-    piece = cv2.drawContours(np.zeros_like(mask), [max(contours, key=cv2.contourArea)], -1, (1,), cv2.FILLED)
+    piece = within_largest_outline(mask)
     around = parts[cv2.dilate(piece, np.ones((3, 3), np.uint8)) > piece]
     is_all_of_it = np.count_nonzero(piece != mask) < 0.1 * np.count_nonzero(mask)
     return bool(is_all_of_it and np.count_nonzero(around) > 0.75 * around.size)

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from appliance.assays.findings import FoundObject
 from appliance.assays.own_classes import counts_as
+from appliance.evaluation.overlap import ratio
 from appliance.imaging.frame import Array
 from appliance.vision.clumps import clump_sizes
 
@@ -50,9 +51,9 @@ def detection_scores(tallies: Sequence[Tally]) -> dict[str, float | None]:
     ]
     has_viability = bool(dead_share_errors) and any(each.labelled_dead for each in tallies)
     return {
-        "f1": 2 * matched / (found + labelled) if found + labelled else None,
-        "precision": matched / found if found else None,
-        "recall": matched / labelled if labelled else None,
-        "count_error": sum(abs(each.found - each.labelled) for each in tallies) / labelled if labelled else None,
+        "f1": ratio(2 * matched, found + labelled),
+        "precision": ratio(matched, found),
+        "recall": ratio(matched, labelled),
+        "count_error": ratio(sum(abs(each.found - each.labelled) for each in tallies), labelled),
         "viability_error": float(np.mean(dead_share_errors)) if has_viability else None,
     }

@@ -11,6 +11,7 @@ import numpy as np
 from appliance.assays.findings import Findings
 from appliance.imaging.frame import Array
 from appliance.vision.clumps import clump_sizes
+from appliance.vision.ranges import spelt_out
 
 # How far apart two sightings of one object may lie: a share of its size, or of the width for a lens's distortion.
 OF_DIAMETER, OF_WIDTH = 0.3, 0.003
@@ -102,9 +103,8 @@ def _likely_offsets(new: Landmarks, old: Landmarks, tolerance: float) -> list[Ar
     rows = int(2 * span[1] / side) + 2
     likely = []
     for stagger in (0.0, 0.5):
-        bins = ((across + span[0]) / side + stagger).astype(int) * rows + ((down + span[1]) / side + stagger).astype(
-            int
-        )
+        column, row = (((each + span[axis]) / side + stagger).astype(int) for axis, each in enumerate((across, down)))
+        bins = column * rows + row
         votes = np.bincount(bins)
         chosen = np.flatnonzero(votes > 1)
         # Small offsets get more votes by chance, as more of the pictures overlap.
@@ -139,9 +139,8 @@ def _pairs(one: Array, other: Array, tolerance: float) -> tuple[Array, Array]:
     """
     by_x = np.argsort(other[:, 0])
     first, end = (np.searchsorted(other[by_x, 0], one[:, 0] + reach) for reach in (-tolerance, tolerance))
-    counts = end - first
-    in_one = np.repeat(np.arange(len(one)), counts)
-    in_other = by_x[np.arange(len(in_one)) + np.repeat(end - np.cumsum(counts), counts)]
+    in_one, ranks = spelt_out(first, end - first)
+    in_other = by_x[ranks]
     level = np.abs(one[:, 1][in_one] - other[:, 1][in_other]) < tolerance
     in_one, in_other = in_one[level], in_other[level]
     distances = np.hypot(*(one[in_one] - other[in_other]).T)

@@ -9,6 +9,7 @@ import numpy as np
 from appliance.imaging.frame import Array
 from appliance.live.landmarks import Landmarks
 from appliance.vision.clumps import close_pairs
+from appliance.vision.ranges import spelt_out
 
 NEIGHBOURS = 6  # of an object, on average
 STEPS = 256  # along a picture's longer side; two sightings of an object mostly lie within one
@@ -44,8 +45,7 @@ def likeness(new: Links, old: Links) -> int:
     counts = end - first
     if (skip := math.ceil(counts.sum() / MOST_VOTES)) > 1:
         counts *= np.arange(len(counts)) % skip == 0
-    in_new = np.arange(len(counts)).repeat(counts)
-    in_old = np.arange(len(in_new)) + (first + counts - counts.cumsum())[in_new]
+    in_new, in_old = spelt_out(first, counts)
     apart = old.middles[in_old] - new.middles[in_new]
     offsets = (np.rint(apart.real) * STEPS + np.rint(apart.imag)).astype(int)
     # Dust on the sensor votes for no offset in every picture, and must not hide the best one.

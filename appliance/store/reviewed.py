@@ -15,6 +15,7 @@ from appliance.pipeline.result import Json, Result
 from appliance.store import fields, samples
 from appliance.store.data_folder import DataFolder
 from appliance.store.own_classes import with_kept_classes
+from appliance.store.pooled import pooled_ids
 
 
 @dataclass(frozen=True)
@@ -58,5 +59,4 @@ def field_sizes(db: Database, result_id: int, gate: SizeGate) -> list[float]:
 
 
 def sample_sizes(db: Database, sample: samples.Sample, gate: SizeGate) -> list[float]:
-    pooled = [each for each in samples.field_ids(db, sample.id) if each not in sample.pool.not_pooled]
-    return [size for each in pooled for size in field_sizes(db, each, gate)]
+    return [size for each in pooled_ids(db, sample) for size in field_sizes(db, each, gate)]

@@ -11,6 +11,7 @@ from appliance.assays.presentation import Controls
 from appliance.errors import UsageError
 from appliance.pipeline.wells import CONTROL_ROLES, Role
 from appliance.store import raw_values, samples, slides
+from appliance.store.pooled import pooled_ids
 from appliance.store.samples import Sample
 from appliance.store.slides import Well
 
@@ -59,7 +60,7 @@ def controls_of(assay: Assay[Any]) -> Controls:
 def filled_wells(db: Database, slide_id: int) -> list[FilledWell]:
     wells = slides.wells_of(db, slide_id)
     return [
-        FilledWell(well, sample, [i for i in samples.field_ids(db, sample.id) if i not in sample.pool.not_pooled])
+        FilledWell(well, sample, pooled_ids(db, sample))
         for well, sample in zip(wells, samples.listed(db, [each.sample_id for each in wells]), strict=True)
     ]
 

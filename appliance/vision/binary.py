@@ -29,6 +29,15 @@ def fill_holes(mask: Array) -> Array:
     return cv2.drawContours(mask.copy(), contours, -1, (1,), cv2.FILLED)
 
 
+def within_largest_outline(mask: Array) -> Array:
+    """One piece with its holes filled. Unlike in `biggest_piece`, the holes count towards its size."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = np.zeros(mask.shape, np.uint8)
+    if contours:
+        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], 0, 1, cv2.FILLED)
+    return filled
+
+
 def depth_in(mask: Array) -> Array:
     """Each pixel's distance from the nearest one outside the mask, or beyond the patch."""
     framed = cv2.copyMakeBorder(mask.astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)

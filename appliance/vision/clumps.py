@@ -3,6 +3,7 @@
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.ranges import spelt_out
 
 # Two discs touch when their centres are within this many mean diameters.
 TOUCHING = 1.15
@@ -15,10 +16,8 @@ def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
     """
     order = np.argsort(centres[:, 0], kind="stable")
     x = centres[order, 0]
-    followers = np.searchsorted(x, x + reach, side="right") - np.arange(len(x)) - 1
-    first = np.repeat(np.arange(len(x)), followers)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(followers) - followers, followers)
-    first, second = order[first], order[second]
+    following = np.arange(len(x)) + 1
+    first, second = (order[each] for each in spelt_out(following, x.searchsorted(x + reach, "right") - following))
     near = np.hypot(*(centres[first] - centres[second]).T) <= reach
     return first[near], second[near]
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.binary import within_largest_outline
 from appliance.vision.maps import CORE, INSIDE, SIZE, relative_size
 from appliance.vision.outlines import Outlines
 
@@ -77,20 +78,12 @@ def enlarged(blobs: Blobs, width: int, height: int) -> tuple[Outlines, Array]:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         fine = cv2.warpAffine(own, matrix, (x_end - x, y_end - y), flags=flags, borderMode=cv2.BORDER_REPLICATE)
         place = ids[y:y_end, x:x_end]
-        mask = _largest_piece_filled(fine > _HALF) & (place == 0)
+        mask = within_largest_outline((fine > _HALF).view(np.uint8)).view(bool) & (place == 0)
         across, down, box_width, box_height = cv2.boundingRect(mask.view(np.uint8))
         if box_width:
             boxes.append((x + across, y + down, box_width, box_height))
             place[mask], kept[index] = len(boxes), True
     return Outlines(ids, np.array(boxes, int).reshape(-1, 4), blobs.scores[kept]), kept
-
-
-def _largest_piece_filled(mask: Array) -> Array:
-    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    filled = np.zeros(mask.shape, np.uint8)
-    if contours:
-        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], 0, 1, cv2.FILLED)
-    return filled.view(bool)
 
 
 def _peaks(groups: Array, values: Array, count: int, lowest: int = 0) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from appliance.assays.chromatin.optics import mismatch
 from appliance.assays.findings import FoundObject, Summary
 from appliance.assays.presentation import PooledField
+from appliance.assays.summaries import total_count
 
 _FEWEST_JUDGED = 5  # fewer nuclei are looked at one by one
 
@@ -18,8 +19,8 @@ def shortfall(averaged: int, outlined: int) -> str | None:
 
 def pooled_shortfall(fields: Sequence[Summary]) -> str | None:
     """A field whose own means are withheld adds nothing to a sample's."""
-    averaged = sum(int(each["measured"] or 0) for each in fields if each["granules"] is not None)
-    return shortfall(averaged, sum(int(each["outlined"] or 0) for each in fields))
+    averaged = total_count((each for each in fields if each["granules"] is not None), "measured")
+    return shortfall(averaged, total_count(fields, "outlined"))
 
 
 def why_not_studied(fields: Sequence[PooledField]) -> str | None:

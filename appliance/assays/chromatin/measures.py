@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from appliance.assays.chromatin.granules import LEVELS, USUAL_LEVEL
 from appliance.assays.findings import FoundObject, Summary
+from appliance.assays.summaries import known_values
 from appliance.imaging.frame import PixelSize
 
 NUCLEUS, LEUKOCYTE = "nucleus", "leukocyte"
@@ -92,4 +93,4 @@ def reported(found: Summary, pixel_size: PixelSize | None) -> Summary:
 
 def values_of(nuclei: Iterable[FoundObject], key: str) -> list[float]:
     """Of those that have the measure."""
-    return [float(value) for each in nuclei if (value := each.measures.get(key)) is not None]
+    return known_values((each.measures for each in nuclei), key)

@@ -18,7 +18,7 @@ from appliance.assays.chromatin.measures import (
     is_too_coarse,
 )
 from appliance.assays.chromatin.patch import Patch, grey_of
-from appliance.assays.findings import LEFT_OUT_FOR, Findings, FoundObject, Summary
+from appliance.assays.findings import CUT_BY_THE_EDGE, LEFT_OUT_FOR, NOT_THE_MIDDLE_CELL, Findings, FoundObject, Summary
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import Shape, shape_of
@@ -51,7 +51,7 @@ def measure_nuclei(
         if label == NUCLEUS:
             parts[window][mask] = NUCLEUS_PART
         if number != middle and (crop or at_edge[number - 1]):
-            measures[LEFT_OUT_FOR] = "not the middle cell" if crop else "cut by the edge"
+            measures[LEFT_OUT_FOR] = NOT_THE_MIDDLE_CELL if crop else CUT_BY_THE_EDGE
         elif label == NUCLEUS:
             shape = shape_of(mask)
             cut_out = pixels[outlines.window(number, 4 + round(0.5 * size))]

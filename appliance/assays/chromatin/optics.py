@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from appliance.assays.findings import Summary
-
-_SAME_SIZE = 1.05  # two calibrations of one objective differ by less
+from appliance.imaging.frame import LIKE_PIXEL_SIZES
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Optics:
 
 def are_alike(optics: Sequence[Optics]) -> bool:
     sizes = [each.um_per_px for each in optics if each.um_per_px is not None]
-    same_size = not sizes or (len(sizes) == len(optics) and max(sizes) <= _SAME_SIZE * min(sizes))
+    same_size = not sizes or (len(sizes) == len(optics) and max(sizes) <= LIKE_PIXEL_SIZES * min(sizes))
     return same_size and len({each.method for each in optics}) <= 1
 
 

@@ -12,6 +12,7 @@ from appliance.assays.hep2.labels import DEBRIS, ICAP, MITOTIC, NEGATIVE, PATTER
 from appliance.assays.hep2.light import SEEN_AS, Light, Scene, chosen_label, class_of, light_of
 from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.hep2.vote import Vote, vote_of
+from appliance.assays.summaries import known_values, total_count
 from appliance.imaging.frame import PixelSize
 
 _TALLIES = {name: f"{name.replace('-', '_')}_cells" for name in PATTERNS}
@@ -56,19 +57,18 @@ def pool(fields: Sequence[Summary], settings: Hep2Settings) -> Summary:
     else:
         intensity = grade(signal, settings) if is_graded and signal is not None else None
     shown = [field for field in lit if field["label"] not in (None, NEGATIVE)]
-    counts = Counter({name: sum(int(field[key] or 0) for field in shown) for name, key in _TALLIES.items()})
+    counts = Counter({name: total_count(shown, key) for name, key in _TALLIES.items()})
     if intensity == NEGATIVE:
         vote = Vote(NEGATIVE)
     else:
         vote = vote_of(counts) if shown and 2 * len(shown) >= len(lit) else Vote()
     disagree = len({field["label"] for field in lit}) > 1
-    mitotic = [int(field[MITOTIC] or 0) for field in fields if field[MITOTIC] is not None]
     return {
         **vote.to_summary(),
         "intensity": intensity,
         "signal": None if signal is None or signal == math.inf else round(signal, 2),
-        "count": sum(int(field["count"] or 0) for field in fields) if fields else None,
-        MITOTIC: sum(mitotic) if mitotic else None,
+        "count": total_count(fields, "count") if fields else None,
+        MITOTIC: total_count(fields, MITOTIC) if known_values(fields, MITOTIC) else None,
         "saturated": signal == math.inf,
         NEEDS_REVIEW: disagree or bool(vote.doubt) or any(field[NEEDS_REVIEW] for field in fields),
         **{key: counts[name] if vote.label in PATTERNS else 0 for name, key in _TALLIES.items()},

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.findings import CUT_BY_THE_EDGE, LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary
 from appliance.assays.nuclei.channel import names_a_nuclear_stain
 from appliance.assays.nuclei.measuring import BACKGROUNDS, CHANNEL
 from appliance.assays.nuclei.settings import NucleiSettings
+from appliance.assays.summaries import mean_of, pooled_mean, total_count
 from appliance.imaging.frame import LIKE_PIXEL_SIZES, PixelSize
 from appliance.vision.channel_choice import AUTO, in_words
 from appliance.vision.raw_levels import CHANNEL_NAMES, COLOURS, GREY, numbered
@@ -27,14 +28,14 @@ def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize |
     names, channel = findings.context.get(CHANNEL_NAMES, ()), findings.context[CHANNEL]
     channel = {numbered(number): name or str(number) for number, name in enumerate(names, 1)}.get(channel, channel)
     summary: Summary = {"count": count, "measured": len(whole), CHANNEL: channel, "channels": in_words(names) or None}
-    summary |= {key: _mean(whole, key) for key in _SHAPE}
+    summary |= {key: mean_of(whole, key, 3) for key in _SHAPE}
     warnings = []
     if names and settings.channel == AUTO and not names_a_nuclear_stain(channel):
         warnings.append(f"No channel is named as a nuclear stain, so channel {channel} was chosen. Set it to be sure.")
     for name, title in CHANNELS.items():
         saturated = sum(bool(each.get(f"saturated_{name}")) for each in whole)
         is_saturated = saturated > _MOST_SATURATED * len(whole)
-        summary[f"intensity_{name}"] = None if is_saturated else _mean(whole, f"intensity_{name}")
+        summary[f"intensity_{name}"] = None if is_saturated else mean_of(whole, f"intensity_{name}", 3)
         summary[f"background_{name}"] = findings.context[BACKGROUNDS].get(name)
         if is_saturated:
             warnings.append(
@@ -51,20 +52,16 @@ def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize |
 def pool(fields: Sequence[Summary], settings: NucleiSettings) -> Summary:
     """Means are over all whole nuclei. One that a field with such nuclei lacks, the sample lacks too."""
     used = [field for field in fields if field["measured"]]
-    weights = [float(field["measured"] or 0) for field in used]
     summary: Summary = {
-        "count": sum(int(field["count"] or 0) for field in fields) if fields else None,
-        "measured": int(sum(weights)),
+        "count": total_count(fields, "count") if fields else None,
+        "measured": total_count(fields, "measured"),
         CHANNEL: ", ".join(sorted({str(field[CHANNEL]) for field in used or fields})) or None,
     }
     layouts = {field.get("channels") for field in used or fields}
     summary["channels"] = next(iter(layouts)) if len(layouts) == 1 else None
     for key in (*_SHAPE, *(f"{kind}_{name}" for name in CHANNELS for kind in ("intensity", "background"))):
-        values = [float(value) for field in used if (value := field.get(key)) is not None]
         # One number may stand for different stains in different files.
-        is_known = used and len(values) == len(used) and (key in _SHAPE or len(layouts) == 1)
-        total = sum(value * weight for value, weight in zip(values, weights, strict=False))
-        summary[key] = round(total / sum(weights), 3) if is_known else None
+        summary[key] = pooled_mean(fields, key, "measured", 3) if key in _SHAPE or len(layouts) == 1 else None
     scales = [float(field["diameter_um"] or 0) / float(field["diameter_px"] or 1) for field in used]
     if scales and max(scales) > LIKE_PIXEL_SIZES * min(scales):
         summary |= dict.fromkeys(_IN_PIXELS)
@@ -86,12 +83,7 @@ def _reported(
         measures |= {f"{key}_um": round(float(measures[f"{key}_px"] or 0) * scale, 3) for key in _LENGTHS}
     is_left_out = {"all": False, "top-left": is_cut_late, "whole": is_cut}[settings.border]
     if is_left_out:
-        measures[LEFT_OUT_FOR] = "cut by the edge"
+        measures[LEFT_OUT_FOR] = CUT_BY_THE_EDGE
     if is_cut:  # a part's size would pass for a nucleus's in histograms and tables
         measures = {key: value for key, value in measures.items() if key.startswith(_OF_A_PART)}
     return replace(found, counted=not is_left_out, measures=measures)
-
-
-def _mean(nuclei: list[dict[str, Value]], key: str) -> float | None:
-    values = [float(value) for each in nuclei if (value := each.get(key)) is not None]
-    return round(sum(values) / len(values), 3) if values else None

@@ -16,6 +16,7 @@ from appliance.assays.sperm.criteria import (
     Judgement,
 )
 from appliance.assays.sperm.settings import SpermSettings
+from appliance.assays.summaries import total_count, with_interval
 from appliance.statistics import binomial_interval
 
 WHO_LIMIT = 0.04
@@ -72,11 +73,11 @@ def summarise(counts: Counter[str], settings: SpermSettings) -> Summary:
         hits, judged = counts[f"{key}_count"], counts[f"{key}_judged"]
         # A tail that was lost inside the picture may well be short or coiled, so beside it "none" is no finding.
         is_known = judged and judged >= LEAST_JUDGED * counts["count"] and (hits or not counts[f"{key}_lost"])
-        summary |= _share(
+        summary |= with_interval(
             key, (hits / judged, *_interval(hits, counts["count"] - judged, counts["count"])) if is_known else None
         )
     forms = None if summary["normal_heads"] is None else _normal_forms(counts)
-    summary |= _share("normal_forms", forms)
+    summary |= with_interval("normal_forms", forms)
     summary["who_limit"] = WHO_LIMIT if forms else None
     is_complete = counts["normal_heads_judged"] >= settings.goal
     summary["against_who_limit"] = _against_limit(*forms[1:]) if forms and is_complete else None
@@ -86,13 +87,9 @@ def summarise(counts: Counter[str], settings: SpermSettings) -> Summary:
 def pool(fields: Sequence[Summary], settings: SpermSettings) -> Summary:
     """All cells of all fields. A field whose finds could not be classed brings none to the goal."""
     used = [field for field in fields if field.get(f"{TAPERED}_judged")] or fields
-    counts = Counter({key: sum(int(field.get(key) or 0) for field in used) for key in _TALLIES})
+    counts = Counter({key: total_count(used, key) for key in _TALLIES})
     label = {"label": fields[0].get("label")} if len(fields) == 1 else {}
     return summarise(counts, settings) | label | ({} if fields else {"count": None})
-
-
-def _share(key: str, values: tuple[float, float, float] | None) -> Summary:
-    return dict(zip((key, f"{key}_low", f"{key}_high"), values or (None, None, None), strict=True))
 
 
 def _normal_forms(counts: Counter[str]) -> tuple[float, float, float] | None:

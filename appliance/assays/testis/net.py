@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from appliance.assays.testis.anatomy import USUAL_DIAMETER_UM
-from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array
 from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import COMMON_MAPS, mirrored
@@ -20,12 +19,8 @@ IS_LUMEN = COMMON_MAPS
 
 
 def find_tubules(pixels: Array, network: Network, um_per_px: float | None) -> tuple[Outlines, Array]:
-    """The tubules of an 8-bit picture, and the mask of parts: 1 epithelium, 2 lumen."""
-    white = white_of(pixels)
-    if (lit := lit_field(pixels)) is not None:  # an eyepiece's black surround would pass for tissue
-        pixels = pixels.copy()
-        pixels[cv2.resize(lit, pixels.shape[1::-1]) < 255] = white
-    prepare = partial(density_planes, white=white)
+    """The tubules of a picture that `within_stop` gave, and the mask of parts: 1 epithelium, 2 lumen."""
+    prepare = partial(density_planes, white=white_of(pixels))
     outliner = Outliner(mirrored(network), WORKING_DIAMETER, lambda _: prepare, sizes=(0.9, LARGEST), lowest_score=0.6)
     tubules, blobs = outliner.outline(
         pixels, crop=False, likely_px=USUAL_DIAMETER_UM / um_per_px if um_per_px else None

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
-from appliance.assays.findings import LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.findings import CUT_BY_THE_EDGE, LEFT_OUT_FOR, FieldReport, Findings, FoundObject, Summary, Value
+from appliance.assays.summaries import mean_of, pooled_mean, total_count, with_interval
 from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE
 from appliance.assays.testis.criteria import NOT_SEMINIFEROUS
 from appliance.assays.testis.doubts import CUT, DOUBTFUL
 from appliance.assays.testis.settings import TestisSettings
 from appliance.assays.testis.stages import GROUPS, UNSTAGED, stage_of
-from appliance.assays.testis.steps import CUT_BY_THE_EDGE
 from appliance.imaging.frame import PixelSize
 from appliance.statistics import binomial_interval
 
@@ -49,9 +48,7 @@ def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize |
         "with_cells": sum("spermatocytes" in each for each in in_means),
         "with_elongated": sum(each.get("elongated_spermatids") is not None for each in in_means),
     }
-    for key in _MEANS:
-        values = [float(value) for each in in_means if (value := each.get(key)) is not None]
-        summary[key] = round(fmean(values), 3) if values else None
+    summary |= {key: mean_of(in_means, key, 3) for key in _MEANS}
     warnings = [f"Left out {count} of {len(objects)} outlines: {cause}." for cause, count in left_out.items()]
     warnings += _warnings(tubules, cut, len(in_means))
     if in_means and pixel_size is None:
@@ -61,12 +58,8 @@ def report(findings: Findings, settings: TestisSettings, pixel_size: PixelSize |
 
 def pool(fields: Sequence[Summary], settings: TestisSettings) -> Summary:
     """Means are over all the fields' tubules. One that a field with such tubules lacks, the sample lacks too."""
-    summary: Summary = {key: sum(int(each[key] or 0) for each in fields) for key in _COUNTS}
-    for key, behind in _MEANS.items():
-        used = [each for each in fields if each[behind]]
-        values = [float(value) for each in used if (value := each[key]) is not None]
-        is_known = used and len(values) == len(used)
-        summary[key] = round(fmean(values, [float(each[behind] or 0) for each in used]), 3) if is_known else None
+    summary: Summary = {key: total_count(fields, key) for key in _COUNTS}
+    summary |= {key: pooled_mean(fields, key, behind, 3) for key, behind in _MEANS.items()}
     return summary | _shares(summary)
 
 
@@ -76,8 +69,7 @@ def _shares(counts: Summary) -> Summary:
     for group in GROUPS:
         hits = int(counts[group] or 0)
         values = [round(each, 4) for each in (hits / staged, *binomial_interval(hits, staged))] if staged else None
-        for index, end in enumerate(("", "_low", "_high")):
-            shares[f"{group}_share{end}"] = values[index] if values else None
+        shares |= with_interval(f"{group}_share", values)
     return shares
 
 

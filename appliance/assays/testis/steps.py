@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import cv2
 import numpy as np
 
-from appliance.assays.findings import Findings, FoundObject, Value
+from appliance.assays.findings import CUT_BY_THE_EDGE, Findings, FoundObject, Value
 from appliance.assays.teaching import FEATURES, NOT_STAGED_FOR, STAGE, STAGEABLE, SUGGESTED_STAGE
 from appliance.assays.testis.anatomy import EPITHELIUM, LUMEN, USUAL_DIAMETER_UM
 from appliance.assays.testis.cells import cells_of
@@ -32,7 +32,7 @@ __all__ = ["DETAIL_UM_PER_PX", "FEATURE_NAMES", "MODELS", "OVERVIEW_UM_PER_PX", 
 MODELS = ("testis-net", "germ-net")  # both steps are handed both
 OVERVIEW_UM_PER_PX = 3.0
 DETAIL_UM_PER_PX = WORKING_UM_PER_PX
-CUT_BY_THE_EDGE, UNRESOLVED = "cut by the edge", "cells not resolved"
+UNRESOLVED = "cells not resolved"
 
 _COARSEST_UM_PER_PX = 0.9
 _WIDTHS_UM, _LONGEST_UM = (50, 450), 1500

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 
 from appliance.assays.findings import FoundObject, Value
 from appliance.assays.own_classes import counts_as
 from appliance.assays.presentation import PooledField, Table
+from appliance.assays.summaries import mean_of
 from appliance.assays.teaching import PERSON
 from appliance.assays.testis.report import CELLS, IN_MEANS, LENGTHS
 from appliance.assays.testis.settings import TestisSettings
@@ -56,8 +56,7 @@ def _by_group(tubules: Sequence[FoundObject]) -> Table:
 
     def row(group: str) -> tuple[Value, ...]:
         own = [each.measures for each in tubules if counts_as(each) == group and each.measures.get(IN_MEANS)]
-        columns = [[float(value) for each in own if (value := each.get(key)) is not None] for key in titles]
-        return group.capitalize(), len(own), *(round(fmean(values), 1) if values else None for values in columns)
+        return group.capitalize(), len(own), *(mean_of(own, key, 1) for key in titles)
 
     note = "Means of the tubules in cross-section. Cells are nuclei seen in one section."
     return Table("Tubules by stage group", ("Group", "Tubules", *titles.values()), [row(each) for each in GROUPS], note)
