@@ -5,7 +5,7 @@ from typing import Any, TextIO
 from appliance.assays.declaration import Assay
 from appliance.exports.columns import plain_columns, summary_columns
 from appliance.exports.csv_file import CsvTable
-from appliance.store.slide_reading import WholeSlide
+from appliance.store.slide_reading import SlideReading
 
 _WELL = ("slide", "position", "role", "specimen", "dilution", "signal", "grade", "no_grade_because", "pattern")
 _VERDICT = ("needs_review", "confirmation", "confirmed_pattern", "confirmed_by", "confirmed_at")
@@ -14,7 +14,7 @@ _TITRE = ("titre", "titre_bound", "no_titre_because")
 _SOURCE = ("pooled_fields", "warnings", "sample_id", "sample_name", "signed")
 
 
-def write_slide(file: TextIO, slide: WholeSlide, assay: Assay[Any], *, decimal_comma: bool) -> None:
+def write_slide(file: TextIO, slide: SlideReading, assay: Assay[Any], *, decimal_comma: bool) -> None:
     shown = {key for well in slide.wells for key in well.headlines}
     headlines = {key: column for key, column in summary_columns([assay]).items() if key in shown}
     columns = plain_columns(*_WELL) | headlines | plain_columns(*_VERDICT, *_TITRE, *_SOURCE)

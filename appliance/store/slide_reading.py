@@ -86,7 +86,7 @@ class Display(BaseModel):
     from_controls: bool = Field(description="Otherwise it is the files' whole range.")
 
 
-class WholeSlide(slides.Slide):
+class SlideReading(slides.Slide):
     patterns: list[str] = Field(description="Those that a person can confirm.")
     problems: list[str] = Field(description="Why no well has a grade.")
     display: Display
@@ -94,11 +94,11 @@ class WholeSlide(slides.Slide):
     titres: list[SpecimenTitre]
 
 
-def read_slide(db: Database, slide: slides.Slide, assay: Assay[Any]) -> WholeSlide:
+def read_slide(db: Database, slide: slides.Slide, assay: Assay[Any]) -> SlideReading:
     filled = filled_wells(db, slide.id)
     check = _with_assays_word(check_controls(db, assay, filled), filled, controls_of(assay))
     wells = [_reading(db, each, assay, check) for each in filled]
-    return WholeSlide(
+    return SlideReading(
         **dict(slide),
         patterns=list(dict.fromkeys([*controls_of(assay).patterns, NEGATIVE])),
         problems=check.problems,

@@ -17,7 +17,7 @@ from appliance.exports.names import safe_name
 from appliance.exports.slide_table import write_slide
 from appliance.pipeline.wells import Contents, Role, parse_dilution, suggest_contents
 from appliance.store import fields, samples, slides
-from appliance.store.slide_reading import WholeSlide, read_slide
+from appliance.store.slide_reading import SlideReading, read_slide
 from appliance.store.sql import LAST_ID
 from appliance.web.api.common import Act, Body, Id, Name, NamedAct, OptionalName, PathId, SettingValues, TheStation
 from appliance.web.api.exports import A_FILE
@@ -109,7 +109,7 @@ def newest(
 
 
 @router.post("")
-def create(station: TheStation, body: NewSlide) -> WholeSlide:
+def create(station: TheStation, body: NewSlide) -> SlideReading:
     with station.reading() as db:
         recipe = station.bench.recipe_after(db, body.protocol, body.assay, body.method, body.settings, body.objective)
     return slide(station, _desk(station).create(body.name, recipe, body.by))
@@ -140,14 +140,14 @@ def picture(
 
 
 @router.get("/{slide_id}")
-def slide(station: TheStation, slide_id: PathId) -> WholeSlide:
+def slide(station: TheStation, slide_id: PathId) -> SlideReading:
     with station.reading() as db:
         stored = slides.get(db, slide_id)
         return read_slide(db, stored, station.bench.assay_named(stored.recipe.assay))
 
 
 @router.patch("/{slide_id}")
-def rename(station: TheStation, slide_id: PathId, body: SlideChange) -> WholeSlide:
+def rename(station: TheStation, slide_id: PathId, body: SlideChange) -> SlideReading:
     _desk(station).rename(slide_id, body.name)
     return slide(station, slide_id)
 
@@ -179,7 +179,7 @@ def candidates(station: TheStation, slide_id: PathId) -> CandidateList:
 
 
 @router.post("/{slide_id}/wells")
-def add_wells(station: TheStation, slide_id: PathId, body: NewWells) -> WholeSlide:
+def add_wells(station: TheStation, slide_id: PathId, body: NewWells) -> SlideReading:
     """All of them, or none."""
     new = [
         NewWell(Contents(**each.model_dump(include={"role", "specimen", "dilution"})), each.sample_id, each.position)
@@ -190,7 +190,7 @@ def add_wells(station: TheStation, slide_id: PathId, body: NewWells) -> WholeSli
 
 
 @router.patch("/{slide_id}/wells/{sample_id}")
-def change_well(station: TheStation, slide_id: PathId, sample_id: PathId, body: WellChange) -> WholeSlide:
+def change_well(station: TheStation, slide_id: PathId, sample_id: PathId, body: WellChange) -> SlideReading:
     contents = body.model_dump(include={"role", "specimen"}, exclude_none=True)
     contents |= body.model_dump(include={"dilution"}, exclude_unset=True)
     _desk(station).change_well(slide_id, sample_id, body.position, contents, body.by)
@@ -198,14 +198,14 @@ def change_well(station: TheStation, slide_id: PathId, sample_id: PathId, body: 
 
 
 @router.post("/{slide_id}/wells/{sample_id}/remove")
-def remove_well(station: TheStation, slide_id: PathId, sample_id: PathId, body: Act) -> WholeSlide:
+def remove_well(station: TheStation, slide_id: PathId, sample_id: PathId, body: Act) -> SlideReading:
     """Its sample stays, and loses its grade."""
     _desk(station).remove_well(slide_id, sample_id, body.by)
     return slide(station, slide_id)
 
 
 @router.post("/{slide_id}/confirmations")
-def confirm(station: TheStation, slide_id: PathId, body: Confirming) -> WholeSlide:
+def confirm(station: TheStation, slide_id: PathId, body: Confirming) -> SlideReading:
     """All of them, or none."""
     _desk(station).confirm(slide_id, [Verdict(**dict(each)) for each in body.wells], body.by)
     return slide(station, slide_id)

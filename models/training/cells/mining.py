@@ -8,12 +8,13 @@ import numpy as np
 from appliance.assays.hemocytometer.net.maps import CELL, WORKING_DIAMETER, Spots, find_spots, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
 from appliance.evaluation.dataset import read_dataset
-from appliance.imaging.frame import Array, Frame
+from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
 from appliance.vision.clumps import clump_sizes
 from appliance.vision.network import Network
-from models.training.cells.real import discs, lures, read_rgb
+from models.training.cells.real import discs, lures
 from models.training.cells.scene import DIAMETER, UNKNOWN, Scene
+from models.training.lab_folders import frame_of
 
 _IN_A_CLUMP, _DOUBTFUL, _SURE = 0.17, 0.2, 0.62
 # Left out: looks in which the first model missed many cells, as overlays showed.
@@ -59,7 +60,7 @@ def model_labelled_scenes(data: Path, network: Network) -> list[Scene]:
     scenes = []
     for group in sorted({image.group for image in images} - set(_POORLY_LABELLED)):
         for image in [each for each in images if each.group == group][:_MOST_OF_A_GROUP]:
-            view = best_view(Frame(read_rgb(image.path)), network)
+            view = best_view(frame_of(image), network)
             spots = _cells(view.spots.scaled(view.zoom, view.zoom))
             table = np.column_stack([spots.centres, spots.diameters, np.full((len(spots), 2), (UNKNOWN, 0.3))])
             cells, doubtful = table[spots.scores > _SURE], table[(spots.scores > _DOUBTFUL) & (spots.scores <= _SURE)]

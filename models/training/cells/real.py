@@ -12,6 +12,7 @@ from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array
 from appliance.vision.flatten import BACKGROUND, Background
 from models.training.cells.scene import DIAMETER, Scene
+from models.training.lab_folders import frame_of
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,8 @@ def training_images(data: Path, name: str, hold_back: bool) -> list[LabelledImag
     return [image for image in images if not (hold_back and image.group in SETS[name].held_back)]
 
 
-def read_rgb(path: Path) -> Array:
-    return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-
-
 def real_scene(image: LabelledImage, labelled: LabelledSet) -> Scene:
-    pixels = read_rgb(image.path)
+    pixels = frame_of(image).eight_bit
     flat = Background(pixels, lit_field(pixels)).flatten(pixels)
     if image.boxes is None:
         cells, ignored = _cells_from_mask(image.path.parents[1] / "parts" / f"{image.path.stem}.png")

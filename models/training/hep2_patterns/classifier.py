@@ -1,13 +1,10 @@
 """The first block of each of ResNet-18's first three stages, started from its ImageNet weights."""
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from appliance.assays.hep2.labels import CLASSES
-
-PRETRAINED = "timm/resnet18.a1_in1k"
+from models.training.imagenet import resnet18_weights
 
 
 class _Block(nn.Module):
@@ -45,7 +42,7 @@ class Classifier(nn.Module):
         return self.head(self.layer3(self.layer2(self.layer1(features))))
 
     def load_pretrained(self) -> None:
-        weights = load_file(hf_hub_download(PRETRAINED, "model.safetensors"))
+        weights = resnet18_weights()
         colours = weights["conv1.weight"]
         # Filters that told colours apart now tell the picture from its texture.
         grey, opponent = colours.sum(dim=1), colours[:, 0] - colours[:, 2]

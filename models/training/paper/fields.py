@@ -8,8 +8,9 @@ import numpy as np
 
 from appliance.evaluation.dataset import read_dataset
 from appliance.imaging.frame import Array, Frame
-from models.training.cells.real import SETS, read_rgb, real_scene
+from models.training.cells.real import SETS, real_scene
 from models.training.cells.scene import DIAMETER
+from models.training.lab_folders import frame_of
 
 NOISE = "noise"
 _DIAMETER_ERROR = 0.08  # standard deviation of the log: about the error of the network's estimate
@@ -36,7 +37,7 @@ def read_fields(data_root: Path, source: str, split: str, every: int = 1) -> lis
     fields = []
     for image, scene in zip(images, scenes, strict=True):
         assert image.boxes is not None
-        frame = Frame(read_rgb(image.path))
+        frame = frame_of(image)
         unlabelled = np.zeros((frame.height, frame.width), bool) if scene.ignored is None else scene.ignored > 0
         diameters, typical = scene.cells[:, DIAMETER], scene.typical_diameter or usual
         fields.append(Field(source, image.group, frame, image.boxes, diameters, typical, unlabelled))

@@ -1,10 +1,10 @@
 """Describes a close-up by the first layers of an ImageNet ResNet-18, and by its widths from front to back."""
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+
+from models.training.imagenet import resnet18_weights
 
 _LEVELS = (0.25, 0.5, 0.75)  # of the stain, at which the head's width is taken
 _CORE = (..., slice(4, -4), slice(4, -4))
@@ -38,7 +38,7 @@ class Describer(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+        weights = resnet18_weights()
         self.trunk = nn.Sequential(
             _folded(weights, "conv1", "bn1", 2),
             nn.ReLU(),
