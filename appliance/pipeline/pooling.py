@@ -9,6 +9,7 @@ from appliance.assays.declaration import Assay, AssaySettings, Sampling
 from appliance.assays.findings import Summary
 from appliance.assays.own_classes import pool_of
 from appliance.assays.presentation import TwoSlides
+from appliance.assays.summaries import INTERVAL_ENDS
 from appliance.pipeline.causes import carried_up, lost_in_pooling, unlikeness, why_review
 from appliance.statistics import two_shares_p
 
@@ -105,15 +106,16 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
     not_pooled = _reasons_against(members, assay.sampling)
     used = [each for each in members if each.id not in not_pooled]
     if not used:
-        return Pool(not_pooled=not_pooled, progress=_progress(used, {}, assay, settings))
+        return Pool(not_pooled=not_pooled, progress=_progress([{}, {}], {}, assay, settings))
     summary = pool_of(assay, [each.summary for each in used], settings)
     missing = [key for key in assay.required_settings if getattr(settings, key) is None]
     warnings = [f"Some values wait for the {' and '.join(missing)}."] if missing else []
     sides = slides = unlike = None
+    by_side = _by_side(used, assay, settings) if assay.sampling or assay.two_slides else []
     if sampling := assay.sampling:
         if not summary[sampling.extent]:
             warnings.append("No field has a known counted area, so there is no concentration. Each field says why.")
-        elif (sides := _compared(used, assay, sampling, settings)) and not sides.agree:
+        elif (sides := _compared(by_side, sampling)) and not sides.agree:
             summary |= _withheld(sampling.concentrations, summary)
             warnings.append(
                 "The two sides differ by more than chance allows, so there is no concentration. "
@@ -133,7 +135,7 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
         warnings += why_review(summaries, summary, assay.quantities)
         warnings += carried_up([each.warnings for each in used])
     if declared := assay.two_slides:
-        slides = _slides_compared(used, assay, declared, settings)
+        slides = _slides_compared(by_side, declared)
         if slides and slides.agree is False:
             summary |= _withheld(declared.withheld, summary)
             warnings.insert(0, _SLIDES_DISAGREE)
@@ -141,7 +143,7 @@ def pool_fields(members: Sequence[Member], assay: Assay[Any], settings: AssaySet
         if count := list(not_pooled.values()).count(reason):
             warnings.append(f"{count} {'field is' if count == 1 else 'fields are'} not pooled {cause}")
     return Pool(
-        summary, warnings, len(used), not_pooled, sides, slides, _progress(used, summary, assay, settings), unlike
+        summary, warnings, len(used), not_pooled, sides, slides, _progress(by_side, summary, assay, settings), unlike
     )
 
 
@@ -205,8 +207,8 @@ def _repeats(members: Sequence[Member]) -> dict[int, Reason]:
     return reasons
 
 
-def _compared(used: Sequence[Member], assay: Assay[Any], sampling: Sampling, settings: AssaySettings) -> Sides | None:
-    first, second = _by_side(used, assay, settings)
+def _compared(by_side: Sequence[Summary], sampling: Sampling) -> Sides | None:
+    first, second = by_side
     if not (first and second):
         return None
     counts, extents = ((float(first[key] or 0), float(second[key] or 0)) for key in (sampling.count, sampling.extent))
@@ -214,10 +216,8 @@ def _compared(used: Sequence[Member], assay: Assay[Any], sampling: Sampling, set
     return Sides(first, second, difference, allowed, difference <= allowed)
 
 
-def _slides_compared(
-    used: Sequence[Member], assay: Assay[Any], declared: TwoSlides, settings: AssaySettings
-) -> Slides | None:
-    first, second = _by_side(used, assay, settings)
+def _slides_compared(by_side: Sequence[Summary], declared: TwoSlides) -> Slides | None:
+    first, second = by_side
     if not (first and second):
         return None
     if any(each.get(declared.hits) is None or not each.get(declared.trials) for each in (first, second)):
@@ -234,15 +234,17 @@ def _by_side(used: Sequence[Member], assay: Assay[Any], settings: AssaySettings)
 
 
 def _withheld(keys: Sequence[str], summary: Summary) -> Summary:
-    return {key + end: None for key in keys for end in ("", "_low", "_high") if key + end in summary}
+    return {key + end: None for key in keys for end in INTERVAL_ENDS if key + end in summary}
 
 
-def _progress(used: Sequence[Member], summary: Summary, assay: Assay[Any], settings: AssaySettings) -> Progress | None:
+def _progress(
+    by_side: Sequence[Summary], summary: Summary, assay: Assay[Any], settings: AssaySettings
+) -> Progress | None:
     goal = assay.goal
     if goal is None or not (wanted := getattr(settings, goal.setting)):
         return None
     by_slide = None
     if assay.two_slides:
-        first, second = (int(each.get(goal.key) or 0) for each in _by_side(used, assay, settings))
+        first, second = (int(each.get(goal.key) or 0) for each in by_side)
         by_slide = first, second
     return Progress(int(summary.get(goal.key) or 0), int(wanted), by_slide)

@@ -13,6 +13,7 @@ from threading import Lock, Thread
 from appliance import __version__
 from appliance.assays.findings import Findings
 from appliance.assays.whole_slides import Measured
+from appliance.config.compute import Compute
 from appliance.errors import RefusalError
 from appliance.imaging.frame import Array
 from appliance.pipeline.slide_run import SlideRun
@@ -20,7 +21,7 @@ from appliance.pipeline.slide_steps import SlideWork
 from appliance.store import slide_copies, slide_jobs
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.slide_jobs import SlideJob
-from appliance.vision.network import shipped_network, usable_cores
+from appliance.vision.network import compute_in_use, run_networks_on, shipped_network, usable_cores
 
 NICENESS = 10
 MOST_PROCESSES = 4
@@ -63,7 +64,8 @@ class JobRun(SlideRun):
             if self.is_interrupted:
                 raise RefusalError("the work was interrupted")
             self._lifeline = theirs, _ = context.Pipe(duplex=False)
-        return ProcessPoolExecutor(min(usable_cores(), MOST_PROCESSES), context, _settle_in, (theirs, NICENESS))
+        given = theirs, NICENESS, compute_in_use()
+        return ProcessPoolExecutor(min(usable_cores(), MOST_PROCESSES), context, _settle_in, given)
 
     def dismiss(self, executor: Executor) -> None:
         self._cut_lifeline()
@@ -98,7 +100,7 @@ class JobRun(SlideRun):
                 ours.close()
 
 
-def _settle_in(lifeline: Connection, niceness: int) -> None:
+def _settle_in(lifeline: Connection, niceness: int, compute: Compute) -> None:
     """The worker ends when the lifeline's other end is closed: by the daemon, or by the kernel if that is killed."""
 
     def end_with_it() -> None:
@@ -108,3 +110,4 @@ def _settle_in(lifeline: Connection, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group
     Thread(target=end_with_it, daemon=True).start()
     os.nice(niceness)
+    run_networks_on(compute)
