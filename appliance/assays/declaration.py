@@ -93,6 +93,7 @@ class Assay(Generic[SettingsT]):
     With `movable_area`, `report` honours the findings' `region`.
     `adopt` measures what a taught or imported network found; it is handed the default method's networks.
     With that and a `trunk`, the assay can be taught to find objects.
+    `ruler` reads the micrometres a pixel from the picture itself, for an imported network that needs them first.
     The fields from `parts` on are described in presentation.py.
     """
 
@@ -124,6 +125,7 @@ class Assay(Generic[SettingsT]):
     whole_slides: SlideSteps[SettingsT] | None = None
     adopt: Callable[[Frame, SettingsT, Sequence[Network], Detected], Findings] | None = None
     trunk: Trunk[SettingsT] | None = None
+    ruler: Callable[[Frame, SettingsT], float | None] | None = None
 
     @property
     def default_method(self) -> str:

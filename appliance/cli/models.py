@@ -8,7 +8,7 @@ import typer
 
 from appliance.cli.options import DataOption, JsonOption, data_folder
 from appliance.cli.terminal import print_json
-from appliance.errors import ScopesideError, UsageError
+from appliance.errors import UsageError
 
 if TYPE_CHECKING:
     from appliance.store.data_folder import DataFolder
@@ -108,24 +108,16 @@ def export(
 @models.command()
 def remove(context: typer.Context, name: NameArgument, assay: AssayOption = None, data: DataOption = None) -> None:
     """Remove a taught or imported model that is not in use."""
-    from contextlib import ExitStack
+    from contextlib import nullcontext
 
     from appliance.assays.registry import load_assay
-    from appliance.store.database import holding, reading
+    from appliance.store.database import reading
     from appliance.teach.importing.listing import lab_model
-    from appliance.teach.importing.removing import check_unused, remove_model
+    from appliance.teach.importing.removing import remove_model
 
     folder = data_folder(data or context.obj)
     model = lab_model(folder, name, assay)
-    with ExitStack() as stack:
-        if db := stack.enter_context(reading(folder)) if folder.database.exists() else None:
-            check_unused(db, model.assay, model.name)
-        try:
-            stack.enter_context(holding(folder))
-        except ScopesideError:  # only the daemon knows what its options and folders name
-            raise ScopesideError(
-                f"{model.name} may be in use by the Scopeside that is running; remove it on its Models page"
-            ) from None
+    with reading(folder) if folder.database.exists() else nullcontext() as db:
         remove_model(db, folder, load_assay(model.assay), model.name)
     print(f"Removed {model.name}. Its results stay as they are.")
 

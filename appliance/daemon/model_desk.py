@@ -1,6 +1,7 @@
 """Teaching, rehearsing and promoting methods."""
 
 import logging
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from threading import Thread
@@ -19,6 +20,7 @@ from appliance.store import promotions, protocols, rehearsals
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import PROGRAM
 from appliance.teach.card import Classifier
+from appliance.teach.importing.removing import held
 from appliance.teach.rehearsal.editions import editions_of, keep_networks
 from appliance.teach.rehearsal.fit import check_kept
 from appliance.teach.rehearsal.kept import assays_with_kept
@@ -45,9 +47,11 @@ class ModelDesk:
         self.errands = Errands()
         self.reanalysis = Reanalysis(bench, writer)
         self.suggester = Suggester()
+        self._holds = ExitStack()
 
     def start(self) -> None:
         """Before any picture is taken: sees what an upgrade has changed, and keeps the networks that are in use."""
+        self.hold(None, self._bench.method)
         with reading(self._writer.folder) as db:
             assays = self._assays_in_use(db)
         for assay in assays:
@@ -61,6 +65,11 @@ class ModelDesk:
     def stop(self) -> None:
         self.reanalysis.stop()
         self.errands.stop()
+        self._holds.close()
+
+    def hold(self, assay: str | None, method: str | None) -> None:
+        """Keeps a method that the options or a watched folder name from being removed."""
+        self._holds.enter_context(held(self._writer.folder, assay or self._bench.assay.name, method))
 
     def problems(self, db: Database) -> list[str]:
         return [

@@ -88,6 +88,7 @@ class Station:
         if (output := source.folder.output) and output not in self._outputs:
             self._outputs[output] = OutputFolder(output, self.writer)
             self._in_thread(f"output to {output}", lambda: self._outputs[output].run(self._stop))
+        self.models.hold(source.folder.assay, source.folder.method)
         self._conveyors.append(conveyor)
         self._in_thread(f"watching {source.name}", conveyor.run)
 
@@ -136,11 +137,6 @@ class Station:
 
     def watched_protocols(self) -> set[str]:
         return {name for each in self._conveyors if (name := each.source.folder.protocol)}
-
-    def started_methods(self) -> set[tuple[str, str | None]]:
-        """The assays and methods that the options and the watched folders name."""
-        own, folders = self.bench.assay.name, [each.source.folder for each in self._conveyors]
-        return {(own, self.bench.method), *((each.assay or own, each.method) for each in folders)}
 
     def _status_of(self, conveyor: Conveyor) -> SourceStatus:
         status, output = conveyor.source.status(), self._outputs.get(conveyor.source.folder.output)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from sqlite_utils import Database
+
 from appliance.exports.choices import TableName
 from appliance.exports.columns import (
     Columns,
@@ -18,7 +20,8 @@ from appliance.pipeline.result import Json
 from appliance.store import fields, samples
 
 _BOX = {"x": "x_px", "y": "y_px", "width": "width_px", "height": "height_px"}
-_BEFORE_OBJECT, _AFTER_OBJECT = ("sample_id", "sample_name", "field_id", "image"), ("not_pooled", "simulated")
+_BEFORE_OBJECT = ("sample_id", "sample_name", "field_id", "image")
+_AFTER_OBJECT = ("not_pooled", "again_of", "simulated")
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,14 @@ def sample_table(selection: Selection) -> Table:
     assays, simulated = selection.assays(), selection.simulated
     named = plain_columns("sample_id", "sample_name", "culture", "operator", "counted_at")
     state = plain_columns("fields_pooled", "fields_not_pooled", "sides_agree", "warnings", "signed_by", "signed_at")
-    recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method")
-    rows = (_sample_row(samples.get(selection.db, each)) | {"simulated": simulated} for each in selection.sample_ids)
+    recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method", "again_of")
+    rows = (_sample_row(selection.db, each) | {"simulated": simulated} for each in selection.sample_ids)
     return Table(named | summary_columns(assays) | state | recipe | setting_columns(assays), rows)
 
 
 def field_table(selection: Selection) -> Table:
     placed = plain_columns("field_id", "sample_id", "sample_name", "operator", "side", "taken_at")
-    reviewed = plain_columns("not_pooled", "edited", "signed", "simulated")
+    reviewed = plain_columns("not_pooled", "again_of", "edited", "signed", "simulated")
     return Table(field_columns(selection.assays(), placed | reviewed), map(field_row, selection.listings()))
 
 
@@ -59,13 +62,15 @@ TABLES: dict[TableName, Callable[[Selection], Table]] = {
 }
 
 
-def _sample_row(sample: samples.Sample) -> Json:
+def _sample_row(db: Database, sample_id: int) -> Json:
+    sample = samples.get(db, sample_id)
     pool = sample.pool
     return {
         **dict(sample),
         **figures_row(pool.summary, pool.warnings, sample.settings),
         "sample_id": sample.id,
         "sample_name": sample.name,
+        "again_of": samples.again_of(db, sample_id),
         "objective": sample.objective and sample.objective.name,
         "fields_pooled": pool.pooled,
         "fields_not_pooled": len(pool.not_pooled),

@@ -22,7 +22,12 @@ KEPT_ONCE = ("findings", "given_pixel_size")  # the keys of a record that no lat
 PROGRAM = "Scopeside"
 Action = Literal["analysed", "edited", "settings changed", "moved"]
 
-_LISTED = """select results.id, taken_at, source, replaced, awaits_settings, sample_id, samples.name as sample_name,
+# Of a row of `results` with its report: the result whose picture it has analysed again. A slide's job logs none.
+AGAIN_OF = """iif(listing ->> 'whole_slide',
+    (select min(id) from results as first where capture_id = results.capture_id and id < results.id and not replaced),
+    (select detail ->> 'again_of' from field_events where result_id = results.id order by id limit 1))"""
+_LISTED = f"""select {AGAIN_OF} as again_of,
+    results.id, taken_at, source, replaced, awaits_settings, sample_id, samples.name as sample_name,
     signed_at is not null as signed, results.side, left_out, edited, results.revision, listing
     from results join captures on captures.id = capture_id join reports on result_id = results.id
     left join samples on samples.id = sample_id"""

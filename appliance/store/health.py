@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from sqlite_utils import Database
 
 from appliance.errors import NotFoundError
+from appliance.store.fields import AGAIN_OF
 from appliance.store.sql import Row, column, put, rows, update
 
 
@@ -36,10 +37,10 @@ class Reading:
 
 
 def unsampled(db: Database, most: int) -> list[Row]:
-    """The results that the sampler has not come to yet, oldest first."""
-    sql = """select results.id, results.assay, taken_at, source, origin, image_file,
+    """The results that the sampler has not come to yet, oldest first. An old picture says nothing of today's lamp."""
+    sql = f"""select results.id, results.assay, taken_at, source, origin, image_file,
             status = 'ok' and not replaced and image_file is not null and listing ->> 'page' = 1
-                and listing ->> 'whole_slide' is null as is_usable,
+                and listing ->> 'whole_slide' is null and {AGAIN_OF} is null as is_usable,
             listing ->> 'image' as image, listing ->> 'width' as width, listing ->> 'height' as height,
             listing ->> 'pages' as pages, listing ->> 'um_per_px' as um_per_px,
             samples.objective ->> 'name' as objective,

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from appliance.pipeline.review import APPLIED
 from appliance.store.sql import now, put, rows, value
+from appliance.vision.rewritten import as_rewritten
 
 Action = Literal["saved", "promoted", "overridden", "went back", "upgraded"]
 
@@ -67,6 +68,11 @@ def method_before(db: Database, assay: str, protocol: str | None) -> str | None:
 def analysing_hashes(model_sha256: Mapping[str, str]) -> dict[str, str]:
     """Of a result's hashes, those of the models that analysed it, and not of those that staged it later."""
     return {key: each for key, each in model_sha256.items() if not key.startswith(APPLIED)}
+
+
+def pooling_key(method: str, model_sha256: Mapping[str, str]) -> str:
+    """Equal for results of the same method and weights, which alone can be pooled or set side by side."""
+    return " ".join([method.partition("@")[0], *sorted(as_rewritten(analysing_hashes(model_sha256)).values())])
 
 
 def last_hashes(db: Database, assay: str, method: str) -> dict[str, str] | None:

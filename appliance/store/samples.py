@@ -14,10 +14,10 @@ from appliance.pipeline.pooling import Member, Pool
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store.objectives import Objective
-from appliance.store.promotions import analysing_hashes
+from appliance.store.promotions import pooling_key
 from appliance.store.protocols import Recipe
 from appliance.store.references import Comparison
-from appliance.store.sql import as_json, column, now, put, rows, stamp, update
+from appliance.store.sql import as_json, column, now, put, rows, stamp, update, value
 
 CULTURE = "iif(culture = '', name, culture)"
 FIRST_MOMENT, LAST_MOMENT = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
@@ -181,8 +181,15 @@ def member(db: Database, result_id: int) -> Member:
 def _member(row: Json) -> Member:
     parsed: Json = {"summary": from_json(row["summary"]), "overlaps": frozenset(from_json(row["overlaps"]))}
     warnings, method, um_per_px, hashes = from_json(row.pop("measured"))
-    parsed["model"] = " ".join([method.partition("@")[0], *sorted(analysing_hashes(hashes).values())])
+    parsed["model"] = pooling_key(method, hashes)
     return Member(**row | parsed, warnings=tuple(warnings), method=method, um_per_px=um_per_px)
+
+
+def again_of(db: Database, sample_id: int) -> int | None:
+    """The sample whose pictures this one has analysed again."""
+    sql = "select detail ->> 'again_of' from sample_events where sample_id = ? and action = 'analysed again'"
+    first: int | None = value(db, sql, sample_id)
+    return first
 
 
 def history(db: Database, sample_id: int) -> list[SampleEvent]:

@@ -4,11 +4,15 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+import onnx
+
 from appliance.errors import UsageError
 from appliance.evaluation.dataset import LabelledImage
 from appliance.imaging.frame import Frame
 from appliance.pipeline import pages_of_file
 from appliance.teach.from_folder import images_to_learn_from
+from appliance.teach.importing.family import LEARNT_FROM
+from appliance.teach.labelled import pixels_sha256
 
 
 def add_lab_options(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +36,15 @@ def lab_images(folders: Sequence[Path]) -> list[LabelledImage]:
         print(f"{folder}: {len(usable)} images", flush=True)
         images += usable
     return images
+
+
+def note_learnt(network: Path, folders: Sequence[Path]) -> None:
+    """Names the lab's pictures in the file, so that no rehearsal uses them."""
+    if folders:
+        model = onnx.load(network)
+        hashes = " ".join(pixels_sha256(frame_of(each)) for each in lab_images(folders))
+        model.metadata_props.add(key=LEARNT_FROM, value=hashes)
+        onnx.save(model, network)
 
 
 def frame_of(image: LabelledImage) -> Frame:

@@ -5,10 +5,9 @@ from playwright.sync_api import expect
 
 from tests.teach.importing import graphs
 
-SLOW_MS = 120_000  # a process of its own, on a busy machine
 
-
-def test_a_model_is_added_used_downloaded_and_removed_once_it_is_out_of_use(rig, visit, scopeside, tmp_path):
+def test_a_model_is_added_used_downloaded_and_removed_once_out_of_use(rig, visit, scopeside, tmp_path, monkeypatch):
+    graphs.open_the_cage(monkeypatch)
     network = graphs.written(tmp_path, graphs.threshold(), None)
     (card := tmp_path / "card.toml").write_text(graphs.CLASS_MAP + 'labels = "Nucleus"  # µ', encoding="utf-16")
     page = visit("models?assay=nuclei")
@@ -19,7 +18,7 @@ def test_a_model_is_added_used_downloaded_and_removed_once_it_is_out_of_use(rig,
     dialog.get_by_label("Name of the method").fill("bright")
     dialog.get_by_role("button", name="Add").click()
     method = page.get_by_role("article", name="bright")
-    expect(method).to_contain_text("Finds objects", timeout=SLOW_MS)
+    expect(method).to_contain_text("Finds objects")
     with page.expect_download() as downloaded:
         method.get_by_role("button", name="Download").click()
     assert downloaded.value.path().read_bytes() == (rig.station.folder.taught / "nuclei/bright.onnx").read_bytes()
@@ -37,7 +36,6 @@ def test_a_model_is_added_used_downloaded_and_removed_once_it_is_out_of_use(rig,
     rig.post("/assays/nuclei/go-back", leaving="bright")
     assert "samples that are not signed, such as Dish" in removal()
     rig.change(f"/samples/{sample}", "sign", by="Ada")
-    assert "remove it on its Models page" in removal()
 
     page.set_viewport_size({"width": 360, "height": 700})
     method.get_by_role("button", name="Remove…").click()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings
 from appliance.assays.hemocytometer.adopting import TRUNK, adopt
+from appliance.assays.hemocytometer.calibration import calibrate
 from appliance.assays.hemocytometer.doubts import UNCLEAR, signs_in
 from appliance.assays.hemocytometer.net.detector import find_cells, typical_diameter
 from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER, report
@@ -13,6 +14,7 @@ from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.hemocytometer.summary import pool
 from appliance.assays.hemocytometer.teaching import CLASSING
+from appliance.chambers import CHAMBERS
 from appliance.imaging.frame import Frame
 from appliance.vision.network import Network
 
@@ -28,6 +30,11 @@ def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: 
     scene = surveyed.result()
     context = scene.to_json() | signs_in(pixels, scene, found.objects) | {UNCLEAR: found.is_unclear, _ZOOM: found.zoom}
     return Findings(frame.width, frame.height, found.objects, context)
+
+
+def _by_the_ruling(frame: Frame, settings: HemocytometerSettings) -> float | None:
+    chamber = CHAMBERS[settings.chamber] if settings.chamber else None
+    return calibrate(survey(frame.eight_bit).grid, chamber, None, None).um_per_px
 
 
 def _find_as_published(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
@@ -76,5 +83,6 @@ HEMOCYTOMETER = Assay(
     movable_area=True,
     adopt=adopt,
     trunk=TRUNK,
+    ruler=_by_the_ruling,
     classing=CLASSING,
 )

@@ -46,7 +46,7 @@ def measured(assay: Assay[Any]) -> Quantity:
 
 def read_samples(db: Database, assay: Assay[Any], ids: Sequence[int]) -> tuple[list[Reading], list[str]]:
     """Beside them, all that forbids a figure over them. None is dropped, as that would flatter the rest."""
-    readings, pictures, listings = [], {}, []
+    readings, pictures, listings, models = [], {}, [], set()
     for sample in (samples.get(db, each) for each in ids):
         if sample.assay != assay.name:
             raise UsageError(f"sample {sample.id} is of {sample.assay}, not of {assay.name}")
@@ -55,13 +55,14 @@ def read_samples(db: Database, assay: Assay[Any], ids: Sequence[int]) -> tuple[l
         readings.append(_reading(sample, pooled, assay))
         pictures[sample.id] = {each.picture or each.id for each in members}
         listings += pooled
+        models |= {each.model for each in members}
     obstacles = [f"Sample {each.sample_id} has no value. {each.problem}" for each in readings if each.problem]
     obstacles += [
         f"Samples {one} and {other} hold the same picture. Pick only one of them."
         for one, other in combinations(ids, 2)
         if pictures[one] & pictures[other]
     ][:3]
-    if len({model for each in readings for model in each.models}) > 1:
+    if len(models) > 1:
         obstacles.append("Different models analysed these samples. Pick those of one, or analyse the rest again.")
     if assay.sampling is None and _differ_in_size(listings):
         obstacles.append("The fields differ in size, so their counts do not compare. Keep to one camera and objective.")

@@ -53,7 +53,8 @@ def _as_model(opened: Opened, added_by: str) -> bytes:
 
     description = opened.description
     notes = [f"Imported from {opened.origin}.", _in_words(description), *filter(None, [opened.exam_note])]
-    notes.append("What it learnt from is not known, so rehearse it on fields that it was not trained on.")
+    if not opened.learnt_from:
+        notes.append("What it learnt from is not known, so rehearse it on fields that it was not trained on.")
     card = Card(
         assay=opened.assay,
         taught_at=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -61,6 +62,7 @@ def _as_model(opened: Opened, added_by: str) -> bytes:
         version=__version__,
         finder="imported" if description else "retrained",
         notes=notes,
+        learnt_from=list(opened.learnt_from),
     )
     return as_onnx(card, {}, description.packed_with(opened.network) if description else opened.network)
 
@@ -69,7 +71,7 @@ def _in_words(description: Description | None) -> str:
     if description is None:
         return "It takes the place of the assay's own network."
     if description.um_per_px:
-        scale = f"at {description.um_per_px:g} micrometres a pixel, so it needs their pixel size"
+        scale = f"at {description.um_per_px:g} micrometres a pixel, so their pixel size must be known"
     elif description.zoom:
         scale = f"at {description.zoom:g} times their size"
     elif description.diameter_px and description.output != "centre-map":

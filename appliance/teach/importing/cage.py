@@ -102,7 +102,9 @@ def uncaged(content: bytes, threads: int | None = None) -> Run:
     try:
         loaded = Network(content, threads)
     except Exception as error:  # onnxruntime's errors share no narrower base
-        raise _explained(error, RefusalError(f"onnxruntime cannot load the network: {_cause(error)}")) from None
+        is_too_new = any(each in str(error) for each in ("is under development", "Unsupported model IR version"))
+        cause = "its format is too new; export it with opset 17 and ir_version 8" if is_too_new else _cause(error)
+        raise _explained(error, RefusalError(f"onnxruntime cannot load the network: {cause}")) from None
 
     def run(tensor: Array) -> tuple[list[Array], float]:
         started = time.process_time()

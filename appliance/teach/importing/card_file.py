@@ -30,6 +30,7 @@ Layout = Literal["NCHW", "NHWC"]
 _AXES = {"NCHW": "1cyx", "NHWC": "1yxc"}
 _LEVELS: dict[str, Levels] = {"0-1": "0-1", "0-255": "0-255"}
 _SPELLINGS = {"normalize": "normalise", "gray": "grey", "center-map": "centre-map", "nchw": "NCHW", "nhwc": "NHWC"}
+_MEANT = {"pixel_size": "um_per_px", "pixel_size_um": "um_per_px", "kind": "output", "input": "channels or layout"}
 _CHOICES = ("output", "layout", "output_layout", "channels", "normalise", "activation")
 _NAMES = ("assay", "labels")
 OF_ANY_NETWORK = {*Reading.model_fields, "assay", "output"}
@@ -68,9 +69,9 @@ class CardFile:
             raise text.mistake(("normalize",), "it is given twice")
         given = {key: _plain(key, tables[each]) for key, each in typed.items()}
         given |= {key: [given[key]] for key in ("mean", "std", "labels") if not isinstance(given.get(key, []), list)}
-        for key in given.keys() - Keys.model_fields.keys():
-            near = nearest(key, Keys.model_fields)
-            cure = f"did you mean {near}?" if near else f"a card has no tables, and {', '.join(Keys.model_fields)}"
+        for key in (each for each in given if each not in Keys.model_fields):
+            near = _MEANT.get(key) or nearest(key, Keys.model_fields)
+            cure = f"did you mean {near}?" if near else f"a card's keys are {', '.join(Keys.model_fields)}"
             raise text.mistake((typed[key],), f"there is no such key; {cure}")
         try:
             return cls(text, Keys.model_validate_json(json.dumps(given, default=lambda _: {}), strict=True))

@@ -1,5 +1,6 @@
 """Tells and tries a retrained copy of an assay's own network, which needs no card."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,19 @@ from appliance.errors import UsageError
 from appliance.imaging.frame import Array
 from appliance.teach.importing.cage import uncaged
 from appliance.teach.importing.description import shape_in_words
-from appliance.teach.importing.graphs import inlet_of
+from appliance.teach.importing.graphs import inlet_of, metadata_of
 from appliance.vision.network import MODELS
 
+LEARNT_FROM = "scopeside.learnt_from"  # in its metadata: the hashes of a lab's pictures
 _TRIAL = (512, 640)
 
 
 def is_of_the_family(model: ModelProto) -> bool:
     return [each.name for each in (*model.graph.input, *model.graph.output)] == ["image", "maps"]
+
+
+def pictures_learnt(model: ModelProto) -> list[str]:
+    return re.findall("[0-9a-f]{64}", metadata_of(model).get(LEARNT_FROM, ""))
 
 
 def check_like_shipped(model: ModelProto, assay: Assay[Any]) -> None:

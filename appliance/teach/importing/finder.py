@@ -42,14 +42,8 @@ class ImportedFinder:
 
     def detect(self, frame: Frame, settings: Any) -> Detected:
         described = self._description
-        if described.um_per_px and frame.pixel_size is None:
-            raise RefusalError(
-                f"this method's network needs {described.um_per_px:g} micrometres a pixel, and the picture's pixel "
-                "size is not known; give it with --um-per-px, or choose an objective"
-            )
-        pixels, zoom = self._pixels(frame, settings), described.zoom
-        if described.um_per_px and frame.pixel_size:
-            zoom = frame.pixel_size.um_per_px / described.um_per_px
+        zoom = self._um_per_px(frame, settings) / described.um_per_px if described.um_per_px else described.zoom
+        pixels = self._pixels(frame, settings)
         if zoom or not described.diameter_px or described.output == "centre-map":
             return self._look(pixels, zoom)
         return self._look_at_diameter(pixels, described.diameter_px)
@@ -65,6 +59,16 @@ class ImportedFinder:
             outputs, _ = self._run(self._input(planes, window))
             with suppress(CrowdedError):
                 _READERS[self._description.output](self._description, shape).take(outputs, window)
+
+    def _um_per_px(self, frame: Frame, settings: Any) -> float:
+        if frame.pixel_size:
+            return frame.pixel_size.um_per_px
+        if self._assay.ruler and (measured := self._assay.ruler(frame, settings)):
+            return measured
+        raise RefusalError(
+            f"this method's network needs {self._description.um_per_px:g} micrometres a pixel, and the picture's pixel "
+            "size is not known; give it with --um-per-px, or choose an objective"
+        )
 
     def _look_at_diameter(self, pixels: Array, wanted: float) -> Detected:
         """Zooms until the usual object that it finds has that diameter."""

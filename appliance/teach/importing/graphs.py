@@ -1,6 +1,7 @@
 """What an ONNX file holds, read without running it, and what it may not hold."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,7 +12,9 @@ from onnx import ModelProto, NodeProto, TensorProto, helper
 from appliance.errors import UsageError
 from appliance.teach.importing.package import MOST_NETWORK_BYTES
 
-_DOMAINS = {"", "ai.onnx", "ai.onnx.ml", "com.microsoft"}
+_STANDARD = {"", "ai.onnx"}
+_DOMAINS = {*_STANDARD, "ai.onnx.ml", "com.microsoft"}
+_SETTLED_OPSET = 21
 _OPENS_FILES = {"EPContext"}
 _REPEATS = {"If", "Loop", "Scan", "SequenceMap", "NonZero"}
 # The first of an operator's inputs whose values set the size of its output.
@@ -56,6 +59,16 @@ def parsed(content: bytes, name: str, read_beside: Callable[[str], bytes] | None
             if size > MOST_NETWORK_BYTES:
                 raise UsageError(f"{name} is larger than {MOST_NETWORK_BYTES / 1e6:g} MB with its weights")
     return model
+
+
+def lower_opset(model: ModelProto) -> None:
+    """By default `onnx` writes an opset that onnxruntime does not run yet. No operator's meaning changes."""
+    used = {each.op_type for each in _parts(model) if isinstance(each, NodeProto) and each.domain in _STANDARD}
+    for opset in model.opset_import:
+        if opset.domain in _STANDARD and _SETTLED_OPSET < opset.version <= onnx.defs.onnx_opset_version():
+            with suppress(onnx.defs.SchemaError):  # onnxruntime will name it
+                last_changed = [onnx.defs.get_schema(each, opset.version).since_version for each in used]
+                opset.version = opset.version if model.functions else max([_SETTLED_OPSET, *last_changed])
 
 
 def check_is_steady(model: ModelProto, name: str) -> None:

@@ -2,7 +2,7 @@
 
 import base64
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,8 +24,8 @@ from appliance.teach.importing.bioimage import DESCRIPTIONS, Exam, read_package
 from appliance.teach.importing.cage import uncaged
 from appliance.teach.importing.card_file import CardFile, Keys, described
 from appliance.teach.importing.description import BACKGROUND, BORDER, OBJECT, Description, MisfitError
-from appliance.teach.importing.family import check_like_shipped, is_of_the_family
-from appliance.teach.importing.graphs import EXPORT_IT, check_is_steady, inlet_of, metadata_of, parsed
+from appliance.teach.importing.family import check_like_shipped, is_of_the_family, pictures_learnt
+from appliance.teach.importing.graphs import EXPORT_IT, check_is_steady, inlet_of, lower_opset, metadata_of, parsed
 from appliance.teach.importing.package import MOST_FILE_BYTES, MOST_NETWORK_BYTES, Package
 from appliance.teach.model import CARD, FINDER
 
@@ -58,6 +58,7 @@ class Opened:
     exam: Exam | None = None
     origin: str = ""
     exam_note: str = ""
+    learnt_from: Sequence[str] = ()
 
 
 @contextmanager
@@ -93,10 +94,11 @@ def open_offer(offer: Offer) -> Opened:
             return _finished(content, name, offer)
     if len(content) > MOST_NETWORK_BYTES:
         raise UsageError(f"{name} is larger than {MOST_NETWORK_BYTES / 1e6:g} MB")
+    lower_opset(model)
     if (card := card or _card_in(package, package.ending(".toml"))) is None and is_of_the_family(model):
         with blaming(None):
             check_like_shipped(model, assay := _assay(offer, None))
-        return Opened(assay.name, network=model.SerializeToString(), origin=name)
+        return Opened(assay.name, network=model.SerializeToString(), origin=name, learnt_from=pictures_learnt(model))
     if card is None:
         raise UsageError(
             f"{name} needs a card that says what it takes and gives: write {Path(name).stem}.toml beside it, "

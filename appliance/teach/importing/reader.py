@@ -67,10 +67,11 @@ def check_chances(values: Array, key: str, cure: str) -> None:
 
 def check_channels(description: Description, found: int, shape: tuple[int, ...]) -> None:
     if found != (count := len(description.meanings)):
+        cure = '; name each, as in labels = ["background", "object"]' * (description.labels is None)
         raise MisfitError(
             "labels",
             f"expected {count} output channel{'s' * (count > 1)}, one for each label, "
-            f"found {found} in {shape_in_words(shape)}",
+            f"found {found} in {shape_in_words(shape)}{cure}",
         )
 
 

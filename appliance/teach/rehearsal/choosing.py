@@ -32,6 +32,8 @@ def choose(
             f"{new} learnt from other fields that may be of the same specimen as {some_of(alike, len(chosen))}, "
             "which favours it. Fields of a new sample are a harder test."
         )
+    if chosen and _has_unknown_past(assay, new):
+        notes.append(f"{new} does not say what it learnt from. If it was trained on these fields, that favours it.")
     return chosen, notes
 
 
@@ -41,6 +43,12 @@ def some_of(count: int, total: int) -> str:
 
 def known_objects(labelled: Sequence[LabelledField]) -> int:
     return sum(each.counted and bool(field.is_complete or each.label) for field in labelled for each in field.objects)
+
+
+def _has_unknown_past(assay: Assay[Any], method: str) -> bool:
+    editions = editions_of(assay)
+    card = None if base_of(method) in editions.shipped else editions.model(method).card
+    return bool(card and card.finder in ("imported", "retrained") and not card.learnt_from)
 
 
 def _learnt_by(db: Database, assay: Assay[Any], reviewed: Sequence[LabelledField], method: str | None) -> set[str]:

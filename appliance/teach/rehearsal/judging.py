@@ -27,9 +27,10 @@ def class_table(old: Sequence[Comparison], new: Sequence[Comparison], labels: Co
 
 
 def scores_of(compared: Sequence[Comparison], labels: Counter[str], withheld: int) -> Scores:
-    """A class of which a method found nothing is one that it got wrong."""
+    """What a method finds short of half a class counts as wrong, or one lucky find would score 100%."""
     found = detection_scores([each.tally for each in compared if each.tally])
-    shares = [_share_right(compared, label) or 0 for label, count in labels.items() if count >= FEWEST_OF_CLASS]
+    answers = {label: _answers(compared, label) for label, count in labels.items() if count >= FEWEST_OF_CLASS}
+    shares = [sum(right) / max(len(right), labels[label] / 2) for label, right in answers.items()]
     return Scores.model_validate(found | {"class_accuracy": fmean(shares) if shares else None, "withheld": withheld})
 
 
@@ -57,5 +58,9 @@ def judge(old: Scores, new: Scores, fields: int, objects: int) -> tuple[Verdict,
 
 
 def _share_right(compared: Sequence[Comparison], label: str) -> float | None:
-    right = [given == label for each in compared for known, given in each.classes if known == label]
-    return fmean(right) if right else None
+    return fmean(right) if (right := _answers(compared, label)) else None
+
+
+def _answers(compared: Sequence[Comparison], label: str) -> list[bool]:
+    """Whether it named the class, for each of its objects that it found."""
+    return [given == label for each in compared for known, given in each.classes if known == label]

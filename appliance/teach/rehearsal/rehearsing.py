@@ -20,6 +20,7 @@ from appliance.teach.rehearsal.choosing import choose, known_objects, some_of
 from appliance.teach.rehearsal.comparing import Comparison, compare, disagreements
 from appliance.teach.rehearsal.editions import editions_of
 from appliance.teach.rehearsal.judging import class_table, judge, scores_of
+from appliance.vision.rewritten import as_rewritten
 
 MOST_SHOWN = 6
 
@@ -113,7 +114,7 @@ def _head_starts(
     done: Sequence[_Field], old: str | None, old_sha256: dict[str, str], new: str, new_sha256: dict[str, str]
 ) -> list[str]:
     began = {
-        old or "the old model": sum(old is None or each.began_as == old_sha256 for each in done),
+        old or "the old model": sum(old is None or as_rewritten(each.began_as) == old_sha256 for each in done),
         new: sum(each.began_as == new_sha256 != old_sha256 for each in done),
     }
     return [

@@ -79,8 +79,6 @@ def remove(station: TheStation, name: str, method: str) -> dict[str, str]:
     """Answers 409 while it is in use."""
     _model(station, name, method)
     job = station.models.errands.last
-    if (name, method) in station.started_methods():
-        raise ConflictError(f"{method} is in use: Scopeside was started with it; start it with another first")
     if job and job.state == "running" and job.assay == name:
         raise ConflictError(f"{method} may be in use by the {job.kind} that is running; wait for that")
     with station.writer.transaction() as db:  # so that nobody promotes it meanwhile

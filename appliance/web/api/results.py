@@ -55,6 +55,7 @@ class ListedResult(BaseModel):
     simulated: bool
     awaits_settings: bool = Field(description="Some values wait for facts that no image holds.")
     replaced: bool = Field(description="Its file was half-written or tried again, and has a newer result.")
+    again_of: int | None = Field(description="The result whose picture it has analysed again. Count only one of them.")
     sample_id: int | None
     sample_name: str | None
     signed: bool

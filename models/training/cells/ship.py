@@ -11,6 +11,7 @@ from models.training.cells.composed import drawn_scene
 from models.training.cells.crops import training_crop
 from models.training.cells.lab import lab_scenes
 from models.training.cells.real import SETS, real_scene, training_images
+from models.training.lab_folders import note_learnt
 from models.training.quantise import quantise
 
 
@@ -38,6 +39,7 @@ def main() -> None:
     crops = (training_crop(scene, None, rng)[0][None] for scene in scenes for _ in range(3))
     quantise(options.run / "model.onnx", target, crops)
     streamline(target)
+    note_learnt(target, options.also)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from appliance.teach.finder.streamline import streamline
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import MODELS
 from models.training.command import start_recipe
-from models.training.lab_folders import add_lab_options
+from models.training.lab_folders import add_lab_options, note_learnt
 from models.training.loop import export, load_average, train
 from models.training.network import HalfUNet
 from models.training.outlines.crops import Source, training_crop
@@ -78,6 +78,7 @@ def main() -> None:
     target.parent.mkdir(exist_ok=True)
     quantise(options.run / "chances.onnx", target, (crop[None].numpy() for crops in calibration for crop in crops))
     streamline(target)
+    note_learnt(target, options.also)
 
 
 if __name__ == "__main__":

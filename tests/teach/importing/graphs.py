@@ -1,5 +1,6 @@
 """Small networks whose answers are known, and pictures of bright discs for them."""
 
+import pickle
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from appliance.assays.registry import load_assay
 from appliance.imaging.frame import Frame, PixelSize
+from appliance.teach.importing import cage
 from appliance.teach.importing.cage import uncaged
 from appliance.teach.importing.finder import ImportedFinder
 from appliance.teach.importing.opening import Offer, blaming, open_offer
@@ -110,6 +112,21 @@ def opened(path: Path, assay="hemocytometer", card=None):
 
     detect.description = made.description
     return detect
+
+
+def open_the_cage(monkeypatch):
+    """Its calls run in this process, as starting one takes a second. Answers still make the trip as pickles."""
+
+    def call(self, function, *arguments):
+        monkeypatch.setattr(cage, "_loaded", getattr(self, "loaded", None))
+        try:
+            return pickle.loads(pickle.dumps(function(*arguments)))
+        except Exception as error:
+            raise pickle.loads(pickle.dumps(error)) from None
+        finally:
+            self.loaded = cage._loaded
+
+    monkeypatch.setattr(cage.Cage, "call", call)
 
 
 def assert_found_at(found, places, within=1.0):

@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from appliance.chambers import CHAMBERS
 from appliance.errors import RefusalError
 from appliance.imaging.frame import Frame
+from appliance.simulation.ruling import draw_ruling
+from appliance.simulation.view import View
 from appliance.teach.importing.description import Side
 from appliance.teach.importing.finder import ImportedFinder
 from appliance.teach.importing.tiling import spans
@@ -98,6 +101,13 @@ def test_a_network_sees_its_pixel_size_and_refuses_a_picture_without_one(finder)
         detect(specks)
     with pytest.raises(RefusalError, match="check the pixel size"):
         detect(specks, 100)
+
+
+def test_a_chambers_ruling_gives_the_pixel_size(finder):
+    detect, places = finder(graphs.blurring(), CLASS_MAP + "um_per_px = 0.75"), centres(4, 100, 140)
+    ruled = 80 * draw_ruling(CHAMBERS["improved-neubauer"], View(um_per_px=1.5, width=800, height=800))
+    ruled[:100, :140] = np.maximum(ruled[:100, :140], picture(places, 100, 140, radius=3))
+    assert_found_at(detect(ruled.astype(np.uint8), chamber="improved-neubauer"), places)
 
 
 def test_a_picture_is_zoomed_until_its_objects_have_the_cards_diameter(finder):

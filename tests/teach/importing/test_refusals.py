@@ -47,7 +47,8 @@ YOLO = 'output = "yolo"\n'
             "line 3: channels: expected an input of [1, 3, height, width], found [1, 1, any, any]",
         ),
         (graphs.threshold((1, 10)), CLASS_MAP, "found [1, 10]"),
-        (graphs.threshold((1, 3, 64, 64)), CLASS_MAP, "expected 1 output channel, one for each label, found 3"),
+        (graphs.threshold((1, 3, 64, 64)), CLASS_MAP, "label, found 3 in [1, 3, 64, 64]; name each, as in labels"),
+        (graphs.threshold(), CLASS_MAP + "pixel_size = 1", "no such key; did you mean um_per_px?"),
         (graphs.constant(np.zeros((1, 1000))), CLASS_MAP, "line 1: output: expected a map of [1, channels, height, w"),
         (graphs.constant(np.zeros((1, 1, 50, 50))), CLASS_MAP, "expected a map of [1, channels, 64, 64], or of a half"),
         (graphs.constant(np.full((1, 1, 64, 64), -7)), CLASS_MAP, "found -7 to -7; set activation"),
@@ -76,6 +77,14 @@ def test_a_card_may_be_saved_on_windows(encoding):
     assert (
         CardFile.parse(card.replace("\n", "\r\n").encode(encoding), "a").keys == CardFile.parse(card.encode(), "a").keys
     )
+
+
+def test_the_newest_opset_is_taken_where_no_operator_needs_it_and_a_later_format_is_named(tmp_path):
+    model = helper.make_model(graphs.threshold().graph, ir_version=8)
+    assert len(opened(written(tmp_path, model, CLASS_MAP))(picture([(20, 20)], 40, 40)).scores) == 1
+    model.opset_import[0].version = 999
+    with pytest.raises(UsageError, match="too new; export it with opset 17"):
+        opened(written(tmp_path, model, CLASS_MAP))
 
 
 class Touching:

@@ -1,5 +1,6 @@
 """Upgrades, rehearsals, promotion and re-analysis, through the daemon."""
 
+import csv
 import os
 import shutil
 
@@ -10,13 +11,16 @@ from appliance.daemon.errands import Errands
 from appliance.errors import ConflictError
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
+from appliance.store.health import unsampled
 from appliance.store.rehearsals import add_rehearsal
 from appliance.teach.card import Card
 from appliance.teach.from_store import reviewed_fields
 from appliance.teach.graph import as_onnx
 from appliance.teach.rehearsal.choosing import choose
 from appliance.teach.rehearsal.editions import with_editions
+from appliance.teach.rehearsal.kept import hashes_of
 from appliance.teach.rehearsal.rehearsing import rehearse
+from appliance.vision.rewritten import REWRITTEN
 from tests.daemon.rig import eventually, running
 from tests.teach.rehearsal import lamp_assay, lamps
 from tests.teach.rehearsal.lamps import png
@@ -66,10 +70,8 @@ def test_an_upgrade_changes_nothing_until_it_is_rehearsed_and_promoted_and_one_s
         assert (count(rig, 10), rig.results()[0]["model_sha256"]) == (8, first["model_sha256"])
         assert "has not been rehearsed" in refusal(rig, f"{LAMPS}/promote", method=new, protocol="Daily")
 
-        rig.post(f"{LAMPS}/rehearse", method=new, by="Ada")
-        job = lamps.finished(rig)
-        assert (job["state"], job["problem"], job["total"]) == ("done", None, 3)
-        rehearsal = rig.get(f"/rehearsals/{job['rehearsal_id']}")
+        rehearsed(rig, "net", new)
+        rehearsal = rig.get(f"/rehearsals/{rig.get(f'{LAMPS}/models')['rehearsals'][0]['id']}")
         outcome = rehearsal["outcome"]
         assert (outcome["verdict"], outcome["fields"], outcome["objects"]) == ("better", 3, 30)
         assert [(outcome[each]["recall"], outcome[each]["count_error"]) for each in ("old", "new")] == [
@@ -174,6 +176,18 @@ def test_a_folder_that_kept_nothing_goes_on_says_so_and_pools_no_two_models(tmp_
         assert rig.get(f"/samples/{rig.post(f'/samples/{sample}/reanalyse')['id']}")["pool"]["summary"]["count"] == 40
 
 
+def test_a_network_that_was_only_rewritten_is_pooled_with_its_released_file(tmp_path, monkeypatch):
+    sample, _ = before_an_upgrade(tmp_path, fields=1)
+    shutil.rmtree(tmp_path / "data" / "taught")
+    released = hashes_of(["lamp-net"])["lamp-net"]
+    lamps.install(lamps.BRIGHT_ONLY, TensorProto.UINT8)
+    monkeypatch.setitem(REWRITTEN, released, hashes_of(["lamp-net"])["lamp-net"])
+    with running(tmp_path) as rig:
+        assert count(rig, 10, sample=sample) == 8
+        assert rig.get(f"/samples/{sample}")["pool"]["summary"]["count"] == 18
+        assert len({each["model_sha256"]["lamp-net"] for each in rig.results()}) == 2
+
+
 def test_analysing_again_adds_results_and_leaves_a_signed_sample_as_it_is(tmp_path):
     with running(tmp_path) as rig:
         sample = rig.post("/samples", name="Flask", culture="HeLa")["id"]
@@ -187,6 +201,11 @@ def test_analysing_again_adds_results_and_leaves_a_signed_sample_as_it_is(tmp_pa
         assert (loose["sample_id"], loose["history"][0]["detail"]) == (None, {"again_of": fields[0]})
         assert (rig.get(f"/samples/{sample}"), rig.get("/results")["total"]) == (signed, 7)
         assert "no method" in refusal(rig, f"/samples/{sample}/reanalyse", method="other")
+        for table, firsts in {"fields": [*[""] * 3, *fields, fields[0]], "samples": ["", sample]}.items():
+            exported = csv.DictReader(rig.api.get("/export", params={"format": "csv", "table": table}).iter_lines())
+            assert [each["again_of"] for each in exported] == list(map(str, firsts))
+        with rig.station.reading() as db:
+            assert not any(each["is_usable"] for each in unsampled(db, 99) if each["id"] not in fields)
 
         rig.change(f"/samples/{again['id']}", "delete")
         assert rig.api.get(f"/results/{fields[1]}/picture").is_success
@@ -220,10 +239,19 @@ def test_a_rehearsal_shuns_what_the_new_method_learnt_from_and_the_old_one_too_w
             (folder.taught / "lamps" / f"{name}.onnx").write_bytes(as_onnx(card, {}, b"never run"))
         assert choose(db, assay, reviewed, "little", "new")[0] == reviewed[2:]
         chosen, notes = choose(db, assay, reviewed, "much", "new")
+        imported = Card(**about | {"finder": "imported"})
+        (folder.taught / "lamps" / "theirs.onnx").write_bytes(as_onnx(imported, {}, b"never run"))
+        assert "does not say what it learnt from" in choose(db, assay, reviewed, "net", "theirs")[1][0]
     assert (chosen, notes[0]) == (reviewed[1:], "much learnt from 2 of these 3 fields, which favours it.")
 
 
-def test_teaching_that_fails_says_what_to_add(tmp_path):
+def test_teaching_that_fails_says_what_to_add(tmp_path, scopeside, monkeypatch):
+    def run_quickly(errands, errand, module, arguments, run=Errands.run):
+        """The command runs here, and a bare process says its last words."""
+        (tmp_path / "site" / "failing.py").write_text(f"raise SystemExit({scopeside(*arguments).stderr!r})")
+        return run(errands, errand, "failing", [])
+
+    monkeypatch.setattr(Errands, "run", run_quickly)
     with running(tmp_path) as rig:
         assert "a method 'net' already" in refusal(rig, f"{LAMPS}/teach", name="net")
         rig.post(f"{LAMPS}/teach", name="lab")

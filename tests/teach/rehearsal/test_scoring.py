@@ -49,6 +49,11 @@ def test_finding_more_does_not_make_up_for_losing_a_class():
     )
 
 
+def test_one_lucky_find_does_not_outdo_a_method_that_finds_all_and_misnames_one():
+    known = cells(*["live"] * 50)
+    assert verdict(known, known[:1], cells(*["live"] * 49, "dead"))[0] == "better"
+
+
 def test_where_only_some_classes_are_known_other_finds_are_no_mistakes_but_lost_objects_are():
     known = cells(*["early"] * 20)
     assert verdict(known, known, known + cells("late", "late", start=20), is_complete=False)[0] == "same"

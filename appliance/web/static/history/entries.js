@@ -30,7 +30,7 @@ const retry = (result) =>
   });
 
 export function fieldEntry(result, assay) {
-  const parts = [thumbnail(result), what(nameOf(result), time(result.taken_at), result.sample_name)];
+  const parts = [thumbnail(result), what(nameOf(result), time(result.taken_at), result.sample_name, result.again_of && `analysed again by ${result.method}`)];
   const href = `/fields/${result.id}`;
   if (result.error) return row(href, [parts, figure(sentence(result.error), "cause")], !result.signed && button("Try again", retry(result)));
   const state = result.left_out ? badge("Left out", "caution") : reviewBadge(result) || (result.edited && badge("Edited", "good"));
