@@ -16,6 +16,12 @@ def disc(radius: float) -> Array:
     return (np.hypot(nearest, nearest[:, None]) < radius).astype(np.uint8)
 
 
+def grown(mask: Array, reach: float) -> Array:
+    """A boolean mask, wider by at least one pixel."""
+    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(1, round(reach)) + 1,) * 2)
+    return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), kernel).view(bool)
+
+
 def biggest_piece(mask: Array) -> Array:
     count, pieces, stats, _ = cv2.connectedComponentsWithStats(mask)
     if count == 1:

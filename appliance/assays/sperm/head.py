@@ -8,8 +8,9 @@ import numpy as np
 
 from appliance.assays.findings import Value
 from appliance.assays.sperm.parts import ACROSOME, MIDPIECE, NUCLEUS, VACUOLE
-from appliance.assays.sperm.points import corner_of, grown, middle_of, points_of
+from appliance.assays.sperm.points import corner_of, middle_of, points_of
 from appliance.imaging.frame import Array
+from appliance.vision.binary import grown
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import Shape, shape_of
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from appliance.assays.sperm.head import Head
 from appliance.assays.sperm.parts import ACROSOME, MIDPIECE
-from appliance.assays.sperm.points import corner_of, grown, middle_of, piece_at, points_of, values_at
+from appliance.assays.sperm.points import corner_of, middle_of, piece_at, points_of, values_at
 from appliance.imaging.frame import Array
+from appliance.vision.binary import grown
 from appliance.vision.outlines import Outlines
 
 # Lengths are in the field's typical head lengths, so that a small head's tail is judged like any other.

@@ -33,11 +33,6 @@ def values_at(plane: Array, points: Array) -> Array:
     return values
 
 
-def grown(mask: Array, reach: float) -> Array:
-    side = 2 * max(1, round(reach)) + 1
-    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))).view(bool)
-
-
 def piece_at(mask: Array, seed: complex) -> tuple[Array, Window]:
     """The connected piece that holds `seed`, cut to its box, and that box. Spoils `mask`."""
     filled = mask.view(np.uint8)

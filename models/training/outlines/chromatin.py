@@ -10,6 +10,7 @@ from numpy.random import Generator
 from appliance.assays.chromatin.net import CROP_SIZE, IS_LEUKOCYTE, WORKING_DIAMETER
 from appliance.imaging.frame import Array
 from appliance.simulation.chromatin import Specimen, planted_nucleus
+from appliance.vision.binary import grown
 from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
@@ -17,7 +18,7 @@ from appliance.vision.outlines import Outlines
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.lab import LabField
 from models.training.outlines.looks import restained, smooth_noise
-from models.training.outlines.scene import Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import Example, Scene, examples, scene_of, teach
 
 RECIPE = Recipe(
     inputs=3,

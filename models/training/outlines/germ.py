@@ -26,12 +26,12 @@ from appliance.assays.testis.germ_net import (
 from appliance.assays.testis.stages import STAGES
 from appliance.imaging.frame import Array
 from appliance.simulation.testis import EPIDIDYMIS, SERTOLI_ONLY, draw_tubule
-from appliance.vision.binary import biggest_piece, depth_in, fill_holes
+from appliance.vision.binary import biggest_piece, depth_in, fill_holes, grown
 from appliance.vision.maps import SIZE
 from appliance.vision.network import MODELS, Network
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.looks import restained
-from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, scene_of, teach
 
 _DIAMETER = 14  # a round spermatid's nucleus
 _HEADS = MAP_OF[Kind.ELONGATED_SPERMATID]

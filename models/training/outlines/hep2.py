@@ -10,6 +10,7 @@ from numpy.random import Generator
 from appliance.assays.hep2.plane import antibody_plane
 from appliance.imaging.depth import finite
 from appliance.imaging.frame import Array
+from appliance.vision.binary import grown
 from appliance.vision.maps import CORE, SIZE
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
@@ -18,7 +19,7 @@ from models.training.outlines.crops import Source
 from models.training.outlines.drawn_cells import drawn_field
 from models.training.outlines.fluorescent import RECIPE, empty_scene, fluorescent_scene
 from models.training.outlines.lab import LabField
-from models.training.outlines.scene import Scene, examples, grown
+from models.training.outlines.scene import Scene, examples
 
 __all__ = ["RECIPE", "lab_scene", "sources"]
 

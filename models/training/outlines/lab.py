@@ -13,9 +13,10 @@ from appliance.evaluation.dataset import LabelledImage
 from appliance.evaluation.label_masks import MASKS, PARTS, has_parts, read_mask
 from appliance.evaluation.table import read_rows
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.binary import grown
 from appliance.vision.maps import CORE
 from models.training.lab_folders import frame_of, lab_images
-from models.training.outlines.scene import Scene, grown
+from models.training.outlines.scene import Scene
 
 PARTS_WEIGHT = 0.3  # review does not redraw parts, so they are a model's
 

@@ -10,6 +10,7 @@ import numpy as np
 from appliance.evaluation.table import Row, read_rows
 from appliance.imaging.frame import Array
 from appliance.pipeline import pages_of_file
+from appliance.vision.binary import grown
 from appliance.vision.maps import CORE, INSIDE, SIZE
 from appliance.vision.outlines import Outlines
 
@@ -75,11 +76,6 @@ def scene_of(
 def teach(scene: Scene, index: int, answer: Array, where: Array | bool, weight: float = 1) -> None:
     scene.targets[..., index] = 255 * answer
     scene.weights[..., index] = round(FULL_WEIGHT * weight) * np.asarray(where)
-
-
-def grown(mask: Array, radius: float) -> Array:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
-    return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), disc).view(bool)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from appliance.assays.sperm import net
 from appliance.assays.sperm.net import FLAGELLUM, IS_ACROSOME, IS_MIDPIECE, IS_VACUOLE, WHITE, flattened
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.binary import grown
 from appliance.vision.density import density_planes
 from appliance.vision.flatten import BACKGROUND
 from appliance.vision.maps import CORE, INSIDE
@@ -18,7 +19,7 @@ from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.lab import PARTS_WEIGHT, LabField
 from models.training.outlines.looks import restained
 from models.training.outlines.odd_sperm import deformed, littered
-from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, scene_of, teach
 from models.training.outlines.teacher import leave_doubts_untaught, leave_ground_untaught
 
 RECIPE = Recipe(

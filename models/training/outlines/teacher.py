@@ -1,11 +1,12 @@
 """An earlier network as the labeller of images that have no outlines."""
 
 from appliance.imaging.frame import Array
+from appliance.vision.binary import grown
 from appliance.vision.maps import INSIDE, mirrored
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import shape_of
-from models.training.outlines.scene import Scene, grown
+from models.training.outlines.scene import Scene
 
 
 class Teacher(Network):

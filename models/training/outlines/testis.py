@@ -10,13 +10,14 @@ from numpy.random import Generator
 from appliance.assays.testis.net import IS_LUMEN, LARGEST, WORKING_DIAMETER
 from appliance.imaging.frame import Array
 from appliance.simulation.testis import Section
+from appliance.vision.binary import grown
 from appliance.vision.density import density_planes, white_of
 from appliance.vision.maps import SIZE
 from appliance.vision.network import Network
 from models.training.outlines.crops import Recipe, Source
 from models.training.outlines.lab import PARTS_WEIGHT, LabField
 from models.training.outlines.looks import restained
-from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, grown, scene_of, teach
+from models.training.outlines.scene import FULL_WEIGHT, Example, Scene, examples, scene_of, teach
 
 RECIPE = Recipe(
     inputs=3,
