@@ -1,11 +1,12 @@
 """Long work in a niced process of its own, which yields to counting and gives its memory back."""
 
+import fcntl
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from threading import Lock, Thread
 from typing import Literal
 
@@ -58,34 +59,27 @@ class Errands:
     def run(self, errand: Errand, module: str, arguments: Sequence[str]) -> str:
         """For an errand's `work`. Follows the process's progress, and gives the last other JSON line it printed."""
         command = [sys.executable, "-P", "-m", module, *(each.replace("\0", "") for each in arguments)]
+        with _pipe() as lifeline:
+            return _follow(errand, self._launch(command, lifeline))
+
+    def _launch(self, command: Sequence[str], lifeline: int) -> subprocess.Popen[str]:
         with self._lock:
             if self._is_cancelled:
                 raise ScopesideError("it was stopped")
             self._process = process = subprocess.Popen(
                 command,
                 env=os.environ | _ENVIRONMENT,
-                stdin=subprocess.DEVNULL,
+                stdin=lifeline,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 errors="replace",
             )
-        with suppress(OSError):
+        with suppress(OSError):  # it may have ended already
+            # Should the daemon be killed, the pipe's closing raises SIGIO, which ends the process too.
+            fcntl.fcntl(lifeline, fcntl.F_SETOWN, process.pid)
+            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
             os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
-        answer, said = "", ""
-        with process:
-            for line in process.stdout or ():
-                if line.startswith('{"step"'):
-                    progress = json.loads(line)
-                    errand.step, errand.done, errand.total = progress["step"], progress["done"], progress["total"]
-                elif line.startswith("{"):
-                    answer = line
-                elif line.strip():
-                    said = f"{said} {line.strip()}" if said.startswith(_TOLD) else line.strip()
-        if process.returncode < 0:
-            raise ScopesideError("it was stopped, perhaps for lack of memory")
-        if process.returncode:
-            raise ScopesideError(said.removeprefix(_TOLD))
-        return answer
+        return process
 
     def cancel(self, errand_id: int | None = None) -> None:
         with self._lock:
@@ -111,3 +105,29 @@ class Errands:
         finally:
             errand.problem = None if self._is_cancelled else problem
             errand.state = "done" if problem is None else "cancelled" if self._is_cancelled else "failed"
+
+
+@contextmanager
+def _pipe() -> Iterator[int]:
+    """The end to read. The other stays open meanwhile."""
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb"), os.fdopen(writing, "wb"):
+        yield reading
+
+
+def _follow(errand: Errand, process: subprocess.Popen[str]) -> str:
+    answer, said = "", ""
+    with process:
+        for line in process.stdout or ():
+            if line.startswith('{"step"'):
+                progress = json.loads(line)
+                errand.step, errand.done, errand.total = progress["step"], progress["done"], progress["total"]
+            elif line.startswith("{"):
+                answer = line
+            elif line.strip():
+                said = f"{said} {line.strip()}" if said.startswith(_TOLD) else line.strip()
+    if process.returncode < 0:
+        raise ScopesideError("it was stopped, perhaps for lack of memory")
+    if process.returncode:
+        raise ScopesideError(said.removeprefix(_TOLD))
+    return answer

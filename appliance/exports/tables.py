@@ -21,7 +21,7 @@ from appliance.store import fields, samples
 
 _BOX = {"x": "x_px", "y": "y_px", "width": "width_px", "height": "height_px"}
 _BEFORE_OBJECT = ("sample_id", "sample_name", "field_id", "image")
-_AFTER_OBJECT = ("not_pooled", "again_of", "simulated")
+_AFTER_OBJECT = ("not_pooled", "simulated", "again_of")
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,18 @@ def sample_table(selection: Selection) -> Table:
     assays, simulated = selection.assays(), selection.simulated
     named = plain_columns("sample_id", "sample_name", "culture", "operator", "counted_at")
     state = plain_columns("fields_pooled", "fields_not_pooled", "sides_agree", "warnings", "signed_by", "signed_at")
-    recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method", "again_of")
+    recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method")
     rows = (_sample_row(selection.db, each) | {"simulated": simulated} for each in selection.sample_ids)
-    return Table(named | summary_columns(assays) | state | recipe | setting_columns(assays), rows)
+    return Table(
+        named | summary_columns(assays) | state | recipe | setting_columns(assays) | plain_columns("again_of"), rows
+    )
 
 
 def field_table(selection: Selection) -> Table:
     placed = plain_columns("field_id", "sample_id", "sample_name", "operator", "side", "taken_at")
-    reviewed = plain_columns("not_pooled", "again_of", "edited", "signed", "simulated")
-    return Table(field_columns(selection.assays(), placed | reviewed), map(field_row, selection.listings()))
+    reviewed = plain_columns("not_pooled", "edited", "signed", "simulated")
+    columns = field_columns(selection.assays(), placed | reviewed) | plain_columns("again_of")
+    return Table(columns, map(field_row, selection.listings()))
 
 
 def object_table(selection: Selection) -> Table:

@@ -3,6 +3,8 @@
 import csv
 import os
 import shutil
+import signal
+import sys
 
 import pytest
 from onnx import TensorProto
@@ -274,3 +276,11 @@ def test_an_errand_runs_niced_and_alone_and_can_be_cancelled(tmp_path, monkeypat
     finally:
         errands.cancel(errand.id)
     assert (errand.state, errand.problem) == ("cancelled", None)
+
+
+def test_an_errands_process_ends_when_the_daemons_end_of_its_pipe_closes():
+    reading, writing = os.pipe()
+    with Errands()._launch([sys.executable, "-c", "import time; time.sleep(60)"], reading) as process:
+        os.close(writing)  # as the kernel does for a daemon that is killed
+        assert process.wait() == -signal.SIGIO
+    os.close(reading)
