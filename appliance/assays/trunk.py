@@ -80,6 +80,7 @@ class Trunk(Generic[SettingsT]):
 
     With `outlines` it gives the maps of vision/maps.py. `marks` are three of its maps, before any sigmoid: objects'
     middles at the working diameter, their middles at any size, and the logarithm of their size in working diameters.
+    With `may_be_ruled`, a chamber's lines may cross its pictures, which are then in 8 bits.
     """
 
     model: str
@@ -87,3 +88,4 @@ class Trunk(Generic[SettingsT]):
     sight: Callable[[Frame, SettingsT], Sight]
     outlines: bool = True
     marks: tuple[int, int, int] = (CORE, CORE, SIZE)
+    may_be_ruled: bool = False

@@ -1,5 +1,6 @@
 """A folder of labelled images: images/, index.csv and, where there are boxes, objects.csv. See also label_masks.py."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,9 +39,14 @@ def read_dataset(folder: Path, split: str | None = None) -> list[LabelledImage]:
     objects = _read_objects(folder / "objects.csv", index) if (folder / "objects.csv").exists() else {}
     chosen = [row for row in index.values() if split is None or row.text("split").lower() == split.lower()]
     if not chosen:
-        splits = sorted({row.text("split").lower() for row in index.values()} - {""})
+        splits = sorted(splits_in(folder).keys() - {""})
         raise UsageError(f"{folder} has no image in the split {split!r}; choose from {', '.join([*splits, 'all'])}")
     return [_labelled_image(folder, row, objects.get(row.text("image"))) for row in chosen]
+
+
+def splits_in(folder: Path) -> Counter[str]:
+    """How many images each lists, whether or not their files are there."""
+    return Counter(row.text("split").lower() for row in _read_index(folder / "index.csv").values())
 
 
 def _labelled_image(folder: Path, row: Row, objects: list[Row] | None) -> LabelledImage:
@@ -75,13 +81,16 @@ def _read_index(path: Path) -> dict[str, Row]:
 
 
 def _read_objects(path: Path, index: dict[str, Row]) -> dict[str, list[Row]]:
+    """A folder cut from a larger set may keep the boxes of the other images."""
     objects: dict[str, list[Row]] = {name: [] for name in index}
+    strays: list[Row] = []
     for row in read_rows(path, ["image", "x", "y", "width", "height", "label"]):
-        if row.text("image") not in objects:  # else a misspelt name would turn true finds into false ones
-            raise row.error(f"{row.text('image')!r} is not in index.csv")
         if not row.text("label"):
             raise row.error("the label is missing")
-        objects[row.text("image")].append(row)
+        objects.get(row.text("image"), strays).append(row)
+    # A misspelt name would turn true finds into false ones. It leaves an image without boxes, or is a lone row's.
+    if strays and (len(strays) == 1 or not all(objects.values())):
+        raise strays[0].error(f"{strays[0].text('image')!r} is not in index.csv; mend the name, or remove its rows")
     return objects
 
 

@@ -15,6 +15,7 @@ from appliance.imaging.frame import Array
 from appliance.teach.card import Check, Tally
 from appliance.teach.checking import to_mend, try_out
 from appliance.teach.class_examples import ClassExamples
+from appliance.teach.contradictions import ContradictionError
 from appliance.teach.examples import Example, counted, numbered
 from appliance.teach.features import EDITION
 from appliance.teach.fitting import Learner, Learnt
@@ -73,7 +74,7 @@ def learn_classes(assay: Assay[Any], examples: ClassExamples, named: Counter[str
         raise UsageError("The classes look exactly alike, or lie in too few fields. Add others of each.") from None
     if (check.accuracy or 0) < (least := _beyond_chance(tallies)):
         mend = to_mend(check, least, "object", "specimen", "labels")
-        raise UsageError(f"The labels contradict each other, or the classes look alike. {mend}")
+        raise ContradictionError(f"The labels contradict each other, or the classes look alike. {mend}")
     if held_out != "specimen":
         notes.append(f"The check held out {held_out}s, which flatters it. Add a second specimen of each class.")
     own = [label for name, label in own_classes(assay).items() if name in module.stages]

@@ -11,7 +11,7 @@ from appliance.assays.findings import FoundObject
 from appliance.assays.own_classes import COUNTS_AS
 from appliance.errors import UsageError
 from appliance.evaluation.conventions import CROP, Conventions, are_crops, settle
-from appliance.evaluation.dataset import LabelledImage, read_dataset
+from appliance.evaluation.dataset import LabelledImage, read_dataset, splits_in
 from appliance.evaluation.label_masks import MASKS, has_folder, has_parts, labelled_objects, read_mask
 from appliance.imaging.frame import Array, Frame, PixelSize
 from appliance.pipeline import pages_of_file
@@ -20,9 +20,8 @@ from appliance.teach.labelled import MERGED, LabelledField, pixels_sha256
 
 def images_to_learn_from(folder: Path, split: str | None = None) -> list[LabelledImage]:
     """By default the split train, or all where there is none."""
-    every = read_dataset(folder)
-    split = split or ("train" if any(each.split == "train" for each in every) else "all")
-    return every if split == "all" else read_dataset(folder, split)
+    split = split or ("train" if "train" in splits_in(folder) else "all")
+    return read_dataset(folder, None if split == "all" else split)
 
 
 def fields_of_folder(

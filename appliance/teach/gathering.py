@@ -8,7 +8,7 @@ from typing import Any
 
 from appliance.assays.declaration import Assay
 from appliance.errors import UsageError
-from appliance.evaluation.dataset import read_dataset
+from appliance.evaluation.dataset import splits_in
 from appliance.pipeline import Analyser
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
@@ -55,9 +55,9 @@ def gather(
 
 def _of_folder(assay: Assay[Any], source: Source, lesson: Lesson, progress: Progress) -> Lesson:
     analyser = Analyser(assay, None, source.settings, source.um_per_px)
-    images, every = images_to_learn_from(source.dataset, source.split), read_dataset(source.dataset)
-    if len(images) < len(every):
-        note = f"It learnt from the split {images[0].split}: {len(images)} of {len(every)} images."
+    images, every = images_to_learn_from(source.dataset, source.split), splits_in(source.dataset).total()
+    if len(images) < every:
+        note = f"It learnt from the split {images[0].split}: {len(images)} of {every} images."
         lesson = replace(lesson, notes=[note])
     if assay.staging and lesson.subject != "finding":
         stages, done = stages_in(source.dataset, assay.staging), count(1)

@@ -1,6 +1,5 @@
 """From what people have labelled to a taught model's file."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -9,12 +8,14 @@ from typing import Any, Literal
 
 from appliance import __version__
 from appliance.assays.declaration import Assay
-from appliance.assays.own_classes import own_classes
+from appliance.assays.own_classes import own_classes, shipped_labels
 from appliance.errors import UsageError
 from appliance.teach.card import Card, Classifier
 from appliance.teach.class_examples import class_examples, classes_in, with_classes_met
 from appliance.teach.class_lesson import check_enough, learn_classes
+from appliance.teach.contradictions import ContradictionError, without_copies
 from appliance.teach.examples import StageExamples, feature_networks
+from appliance.teach.finder.contest import finds_better
 from appliance.teach.finder.model import Finder
 from appliance.teach.fitting import Learnt
 from appliance.teach.graph import as_onnx
@@ -23,7 +24,6 @@ from appliance.teach.stage_lesson import learn_stages
 
 Subject = Literal["all", "finding", "classes"]
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
-_NAMES_TOLD = 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Lesson:
 
 def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, done, total: None) -> bytes:
     """Raises `UsageError`, which says what to add, where the subject cannot be learnt, or with `all` nothing can."""
-    fields, notes = _without_copies(lesson.fields)
+    fields, notes = without_copies(lesson.fields)
     assay = with_classes_met(assay, fields, lesson.counts_as)
     finder, learnt, used, lacks = None, Learnt(), [], []
     if lesson.subject != "classes" and not lesson.stages:
@@ -49,17 +49,25 @@ def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, d
             finder, used = _learn_finding(assay, fields, progress)
         except UsageError as error:
             lacks.append(f"Finding was not learnt. {_sentence(error)}")
-    if finder and (f1 := Finder(finder).facts.held_out_f1) is not None:
-        notes.append(f"Finding reached an F1 of {f1:.2f} on fields held out, which also chose its least score.")
     if lesson.stages:
         learnt = learn_stages(lesson.stages, lesson.classifier)
     elif lesson.subject != "finding" and not assay.staging:
         try:
-            learnt, used = _learn_classes(assay, fields, finder, progress), fields
+            if len(named := classes_in(fields, assay.classing)) < 2:
+                check_enough(named)
+            kept = finder if finder and finds_better(assay, Finder(finder), used) else None
+            learnt, used = _learn_classes(assay, fields, kept, progress), fields
+            if finder and not kept:
+                finder = None
+                notes.append("The shipped network still finds the objects: a taught one did no better.")
         except UsageError as error:
+            if finder and isinstance(error, ContradictionError) and _has_mixed_labels(assay, fields):
+                raise ContradictionError(f"{error} To teach finding alone, give --learn finding.") from None
             lacks.append(f"Classes were not learnt. {error}")
     if not (finder or learnt.checks):
         raise UsageError(" ".join([*lacks, *notes]))
+    if finder and (f1 := Finder(finder).facts.held_out_f1) is not None:
+        notes.append(f"Finding reached an F1 of {f1:.2f} on fields held out, which also chose its least score.")
     progress("Saving", 0, 1)
     staged = {each.picture for each in lesson.stages.usable()} if lesson.stages else set()
     groups = {each.group for each in used if each.result_id is None} | (
@@ -98,35 +106,23 @@ def _learn_finding(
         for each in complete
     ]
     progress("Learning to find", 0, 1)
-    return learn_finder(assay, plain, after_step=partial(progress, "Learning to find")), complete
+    return learn_finder(assay, plain, after_step=partial(progress, "Learning to find")), plain
 
 
 def _learn_classes(
     assay: Assay[Any], fields: Sequence[LabelledField], finder: bytes | None, progress: Progress
 ) -> Learnt:
     named = classes_in(fields, assay.classing)
-    if len(named) < 2:
-        check_enough(named)
     detect = Finder(finder).detect if finder else None
     examples = class_examples(assay, fields, detect, lambda done: progress("Measuring examples", done, len(fields)))
     progress("Learning classes", 0, 1)
     return learn_classes(assay, examples, named, is_census=all(each.is_complete for each in fields))
 
 
-def _without_copies(fields: Sequence[LabelledField]) -> tuple[list[LabelledField], list[str]]:
-    """A picture that comes twice counts once, or not at all where its labels differ."""
-    copies = defaultdict(list)
-    for each in fields:
-        copies[each.pixels_sha256].append(each)
-    kept, told = [], []
-    for same in copies.values():
-        if len({(each.label, *sorted(one.label for one in each.objects)) for each in same}) == 1:
-            kept.append(same[0])
-        else:
-            told.append(" and ".join(each.name for each in same))
-    more = f"; and {len(told) - _NAMES_TOLD} more" if len(told) > _NAMES_TOLD else ""
-    note = "Left out copies of a picture whose labels contradict each other. Keep the right one of "
-    return kept, [f"{note}{'; '.join(told[:_NAMES_TOLD])}{more}."] if told else []
+def _has_mixed_labels(assay: Assay[Any], fields: Sequence[LabelledField]) -> bool:
+    """The assay's own classes, side by side in a field, do look different. A lab's classes or specimens may not."""
+    named, shipped = classes_in(fields, assay.classing), set(shipped_labels(assay))
+    return shipped >= set(named) and any(len(classes_in([each], assay.classing)) > 1 for each in fields)
 
 
 def _sentence(error: Exception) -> str:

@@ -16,6 +16,7 @@ from benchmarks.figures import MEGABYTES, SCORE, SECONDS, Figure, Table
 from benchmarks.topics.footprint import run_scopeside
 
 _ALGAE, _FEW = "algae-phone", 3
+_FAMILIAR = ((ASSAY, "trypan-insect"), ("chromatin", "chromatin-liquid-fields"))
 _RATIO = "{:.2f} times"
 
 
@@ -30,7 +31,22 @@ def measure(bench: Bench) -> list[Table]:
             for number, (name, images, target) in enumerate(lessons)
             for figure in _lesson(name, images, target, Path(scratch, str(number)), is_timed=number < 2)
         ]
-    return [Table(f"Taught to `{ASSAY}` from real images (train), and scored on others (val)", figures)]
+        familiar = [_time_on_familiar(bench, assay, name, Path(scratch, name)) for assay, name in _FAMILIAR]
+    return [
+        Table(f"Taught to `{ASSAY}` from real images (train), and scored on others (val)", figures),
+        Table("Taught on sets that the shipped networks know", familiar),
+    ]
+
+
+def _time_on_familiar(bench: Bench, assay: str, name: str, data: Path) -> Figure:
+    dataset = bench.images(name)[0].dataset
+    run_scopeside("teach", assay, dataset, "--name", "ours", "--data", data)
+    return _time_ratio(name, *_taught_and_shipped(assay, dataset, data))
+
+
+def _time_ratio(name: str, taught: Any, shipped: Any) -> Figure:
+    ratio = taught["median_seconds"] / shipped["median_seconds"]
+    return Figure(f"{name}, analysis over the shipped method's", ratio, _RATIO, at_most=1.5)
 
 
 def _lesson(name: str, images: Sequence[LabelledImage], target: float, folder: Path, *, is_timed: bool) -> list[Figure]:
@@ -38,13 +54,12 @@ def _lesson(name: str, images: Sequence[LabelledImage], target: float, folder: P
     started = time.perf_counter()
     run = run_scopeside("teach", ASSAY, dataset, "--name", "ours", "--data", data)
     seconds = time.perf_counter() - started
-    taught, shipped = (_scores(images[0].dataset, "--method", method, "--data", data) for method in ("ours", "net"))
+    taught, shipped = _taught_and_shipped(ASSAY, images[0].dataset, data)
     note = f"from {len(images)} images, on {taught['images']}; the shipped network has {shipped['f1']:.3f}"
-    times = [each["median_seconds"] for each in (taught, shipped)]
     timed = [
         Figure(f"{name}, teaching", seconds, SECONDS, at_most=45),
         Figure(f"{name}, peak memory", run.peak_mb, MEGABYTES, at_most=1000),
-        Figure(f"{name}, analysis over the shipped method's", times[0] / times[1], _RATIO, at_most=1.5),
+        _time_ratio(name, taught, shipped),
     ]
     return [Figure(f"{name}, F1", taught["f1"], SCORE, at_least=target, note=note), *(timed if is_timed else ())]
 
@@ -60,6 +75,6 @@ def _set_of(images: Sequence[LabelledImage], folder: Path) -> Path:
     return folder
 
 
-def _scores(dataset: Path, *options: str | Path) -> Any:
-    command = [sys.executable, "-m", "appliance", "evaluate", ASSAY, dataset, "--split", "val", "--json", *options]
-    return json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
+def _taught_and_shipped(assay: str, dataset: Path, data: Path) -> list[Any]:
+    command = [sys.executable, "-m", "appliance", "evaluate", assay, str(dataset), "--json", "--data", str(data)]
+    return [json.loads(subprocess.check_output([*command, "--method", method])) for method in ("ours", "net")]

@@ -68,6 +68,8 @@ def test_files_saved_by_a_spreadsheet_score_the_same(dataset, scores, resave):
         ("index.csv", INDEX.replace("val", "test"), "choose from test, train, all"),
         ("objects.csv", "My boxes\n" + OBJECTS, "lacks image, x, y"),
         ("objects.csv", OBJECTS.replace("a.png", "a.jpg"), "line 2: 'a.jpg' is not in index.csv"),
+        ("objects.csv", OBJECTS.replace("b.tif", "b.png"), "line 3: 'b.png' is not in index.csv"),
+        ("objects.csv", OBJECTS + "c.png,1,1,5,5,spot\nd.png,1,1,5,5,spot", "line 6: 'd.png' is not in index.csv"),
         ("objects.csv", OBJECTS.replace("150", "nan"), "line 4: x is 'nan'"),
     ],
 )

@@ -13,6 +13,7 @@ from appliance.imaging.frame import Frame
 from appliance.pipeline import Analyser
 from appliance.store.data_folder import DataFolder
 from appliance.store.own_classes import keep_classes, kept_classes
+from appliance.teach.contradictions import without_copies
 from appliance.teach.lesson import Lesson, learn
 from appliance.teach.shelf import Shelf, with_taught
 from tests.daemon.rig import USUAL, disc_analyser
@@ -91,6 +92,25 @@ def _with_other_labels(field):
     return replace(field, name="copy.png", objects=[replace(each, label="dead") for each in field.objects])
 
 
+def _labelled_twice(field, count):
+    return replace(field, objects=[*field.objects, *_with_other_labels(field).objects[:count]])
+
+
+def test_a_box_given_twice_counts_once_and_a_lone_contradiction_loses_its_class():
+    doubled, disputed = replace(dots.field(0), objects=dots.field(0).objects * 2), _labelled_twice(dots.field(1), 1)
+    (first, second), (note,) = without_copies([doubled, disputed])
+    assert first.objects == dots.field(0).objects
+    assert [each.label for each in second.objects] == ["", *dots.USUAL[1:]]
+    assert note.endswith("dead and live at 53, 43 in 1.png.")
+
+
+def test_a_retired_name_is_not_given_again(model, tmp_path):
+    (retired := tmp_path / "taught" / ASSAY.name / "retired").mkdir(parents=True)
+    (retired / "lab.onnx").write_bytes(model.path.read_bytes())
+    with pytest.raises(UsageError, match="once had a method 'lab'"):
+        Shelf(ASSAY, DataFolder(tmp_path)).save("lab", model.path.read_bytes())
+
+
 @pytest.mark.parametrize(
     ("fields", "told"),
     [
@@ -99,6 +119,8 @@ def _with_other_labels(field):
         ([dots.field(0, labels=[""] * 12)], "No object has a class"),
         ([*map(_shuffled, range(6))], "labels contradict each other.* check the labels of both"),
         ([dots.field(0), _with_other_labels(dots.field(0))], "Keep the right one of 0.png and copy.png"),
+        ([*map(dots.field, range(6)), _with_other_labels(dots.field(0))], "same picture comes with others"),
+        ([_labelled_twice(dots.field(seed), 12) for seed in range(4)], "right one of dead and live at 53, 43 in 0.png"),
         ([dots.field(0, labels=["a/b"] * 12)], "a class's name has up to 40"),
     ],
 )
@@ -141,6 +163,23 @@ def test_the_command_teaches_an_assay_of_another_package_that_declares_nothing_f
     assert (
         json.loads(scopeside("evaluate", "spots", spot_folder, "--method", "lab", *using, "--json").stdout)["f1"] == 1
     )
+
+
+@pytest.mark.parametrize("index", ["image\n1.png\n2.png\n3.png", None])
+def test_a_folder_cut_from_a_larger_set_teaches(scopeside, spot_folder, index):
+    (spot_folder / "images" / "0.png").unlink()
+    if index:
+        (spot_folder / "index.csv").write_text(index)
+    taught = scopeside("teach", "spots", spot_folder, "--name", "lab", "--data", spot_folder / "data", "--json")
+    assert len(json.loads(taught.stdout)["learnt_from"]) == 3
+
+
+def test_the_folder_may_say_what_its_class_counts_as(scopeside, spot_folder):
+    header, *rows = (spot_folder / "objects.csv").read_text().splitlines()
+    rows = [row + (",rod" if "bar" in row else ",") for row in rows]
+    (spot_folder / "objects.csv").write_text("\n".join([f"{header},counts_as", *rows]))
+    ended = scopeside("teach", "spots", spot_folder, "--name", "lab", "--data", spot_folder / "data")
+    assert (ended.exit_code, "long bar cannot count as 'rod'" in " ".join(ended.stderr.split())) == (2, True)
 
 
 @pytest.mark.parametrize(

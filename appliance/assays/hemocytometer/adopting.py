@@ -8,7 +8,7 @@ import numpy as np
 
 from appliance.assays.detected import Detected
 from appliance.assays.findings import Findings, FoundObject
-from appliance.assays.hemocytometer.doubts import FEWEST_TO_JUDGE_SIZE, UNCLEAR, are_blurred, signs_in
+from appliance.assays.hemocytometer.doubts import CLEAR_SCORE, FEWEST_TO_JUDGE_SIZE, UNCLEAR, are_blurred, signs_in
 from appliance.assays.hemocytometer.net.detector import objects_of
 from appliance.assays.hemocytometer.net.dye import shows_dye
 from appliance.assays.hemocytometer.net.maps import (
@@ -33,7 +33,6 @@ from appliance.vision.network import Network
 
 _TRACE, _SEEN = 0.02, 0.25  # scores of the shipped network
 _FAMILIAR = 0.6  # the share of cells that it must see for its word on the dye to count
-_CLEAR = 0.78  # the finder's median score, from which blur has evidently done no harm
 _ELONGATED = 1.2  # the usual box's longer side over its shorter
 
 
@@ -45,7 +44,8 @@ def _sight_against(frame: Frame, background: Background) -> Sight:
     return Sight(frame.eight_bit, lambda _: network_input, background.flatten)
 
 
-TRUNK = Trunk("hemocytometer-net", WORKING_DIAMETER, _sight, outlines=False, marks=(CELL, ANY_CELL, LOG_DIAMETER))
+_MARKS = CELL, ANY_CELL, LOG_DIAMETER
+TRUNK = Trunk("hemocytometer-net", WORKING_DIAMETER, _sight, outlines=False, marks=_MARKS, may_be_ruled=True)
 
 
 def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network], detected: Detected) -> Findings:
@@ -59,7 +59,7 @@ def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Netw
         else:
             objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
         if len(sides) >= FEWEST_TO_JUDGE_SIZE:
-            is_blurred = np.median(detected.scores) < _CLEAR and are_blurred(pixels, float(np.median(sides)))
+            is_blurred = np.median(detected.scores) < CLEAR_SCORE and are_blurred(pixels, float(np.median(sides)))
             context[UNCLEAR] = bool(detected.is_unclear or is_blurred)
             if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
                 context[ASSUMED_DIAMETER] = float(np.median(sides))

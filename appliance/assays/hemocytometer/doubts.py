@@ -25,6 +25,7 @@ MANY_SPECKS = MANY_RODS = 12
 COARSE_UM = 1.5  # a pixel; from here on, a speck is as large as a small cell
 MANY_CROSSINGS = 5
 MOST_BLUR = 0.25  # of a cell's diameter
+CLEAR_SCORE = 0.78  # the cells' median, from which blur has evidently done no harm
 
 
 def signs_in(eight_bit: Array, scene: Scene, objects: Sequence[FoundObject]) -> dict[str, Any]:

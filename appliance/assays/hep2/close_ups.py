@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.medians import weighted_median
 
 SIDE = 64
 SPAN = 1.5  # of a close-up, in nuclear diameters
@@ -31,7 +32,7 @@ def close_up(plane: Array, centre: tuple[float, float], diameter: float, turn: A
 
 def view_diameters(diameters: Array) -> Array:
     """Near the field's usual size, so that condensed chromatin looks small, and a speck does not pass for a nucleus."""
-    usual = np.quantile(diameters, 0.5, weights=diameters, method="inverted_cdf")  # many specks weigh little
+    usual = weighted_median(diameters, diameters)  # many specks weigh little
     views: Array = np.clip(diameters, 0.88 * usual, 1.5 * usual)
     return views
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from appliance.assays.trunk import Trunk
 from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
 from appliance.teach.finder.scenes import Scene
 from appliance.teach.finder.targets import Placed, Targets
 
 _FAR_SHARE, _FAR = 0.15, 1.0  # crops at other scales, by up to this logarithm, teach the search for the scale
-_SPREAD, _STRETCH = 0.13, 0.06
-_ON_OBJECTS, _ON_MISTAKES = 0.55, 0.25  # the other crops fall anywhere
-_UPRIGHT = 0.3
+_SPREAD, _STRETCH = 0.09, 0.06
+_ON_OBJECTS, _ON_MISTAKES = 0.55, 0.35  # the other crops fall anywhere
+_UPRIGHT, _RULED = 0.3, 0.1
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,11 @@ class Batch:
 
 
 class Cropper:
-    def __init__(self, scenes: Sequence[Scene], targets: Targets, working_diameter: float) -> None:
-        self._scenes, self._targets, self._working = scenes, targets, working_diameter
+    def __init__(self, scenes: Sequence[Scene], targets: Targets, trunk: Trunk[Any]) -> None:
+        self._scenes, self._targets = scenes, targets
+        self._working, self._may_be_ruled = trunk.working_diameter, trunk.may_be_ruled
         self._halved = [shrink(each.pixels, _half(each.pixels)) for each in scenes]
-        self.side = int(np.clip(16 * round(4.4 * working_diameter / 16), 64, 160))
+        self.side = int(np.clip(16 * round(4.4 * self._working / 16), 64, 160))
         self.use(range(len(scenes)), [])
 
     def use(self, numbers: Sequence[int], mistakes: Sequence[tuple[int, float, float]]) -> None:
@@ -55,7 +58,8 @@ class Cropper:
         placed = Placed(scene, matrix, side, self._working, is_far, is_upright)
         pixels = self._halved[number] if zoom < 0.55 else scene.pixels
         grain = np.array(scene.pixels.shape[1::-1]) / pixels.shape[1::-1]
-        planes = scene.prepare(placed.warped(pixels, grain, border=cv2.BORDER_REPLICATE))
+        pixels = placed.warped(pixels, grain, border=cv2.BORDER_REPLICATE)
+        planes = scene.prepare(_ruled(pixels, rng) if self._may_be_ruled and rng.random() < _RULED else pixels)
         return _varied(planes, rng) * placed.shown[..., None], *self._targets(placed)
 
     def _spot(self, rng: Generator) -> tuple[int, Array]:
@@ -80,6 +84,19 @@ def _turn(rng: Generator, *, is_upright: bool) -> Array:
     cos, sin, stretch = np.cos(angle), np.sin(angle), np.exp(rng.normal(0, _STRETCH))
     turn: Array = np.array([[cos, -sin], [sin, cos]]) * (stretch, (-1, 1)[rng.integers(2)] / stretch)
     return turn
+
+
+def _ruled(pixels: Array, rng: Generator) -> Array:
+    """Under a made-up ruling, bright or dark, so that it takes no other chamber's lines for cells."""
+    turn = np.exp(1j * (rng.normal(0, 0.03) if rng.random() < 0.5 else rng.uniform(0, np.pi)))
+    places = turn * (np.arange(pixels.shape[1]) + 1j * np.arange(len(pixels))[:, None])
+    spacing, sigma, contrast = np.exp(rng.uniform(np.log((5, 0.5, 0.04)), np.log((70, 1.6, 0.4))))
+    apart = ((each + rng.uniform(0, spacing)) % spacing - spacing / 2 for each in (places.real, places.imag))
+    across, down = (np.exp(-0.5 * (each / sigma) ** 2) for each in apart)
+    lines = across + down - rng.random() * across * down
+    gain = 1 + rng.choice((-1, 1)) * contrast * (lines - lines.mean())
+    ruled: Array = (pixels.T * gain.T).T.clip(0, 255).astype(pixels.dtype, order="C")
+    return ruled
 
 
 def _varied(planes: Array, rng: Generator) -> Array:

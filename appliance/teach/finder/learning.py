@@ -24,7 +24,9 @@ from appliance.vision.network import MODELS
 
 _STEPS_A_ROUND = 120
 _RATE = 0.02
-_HELD_OUT = 0.3  # of the objects, at most
+# Cells that the shipped network mostly finds are learnt gently, or it would forget more than a few fields teach.
+_STRANGE, _GENTLEST = 0.3, 0.15  # what its F1 lacks, for the full rate; and the least share of that rate
+_HELD_OUT, _HELD_OUT_ALONE = 0.3, 0.4  # of the objects, at most
 
 
 def learn_finder(
@@ -53,16 +55,16 @@ def learn_finder(
     taught = [number for number in range(len(scenes)) if number not in held_out]
 
     with threadpool_limits(1), ThreadPoolExecutor(SHARDS) as pool:
-        start = partial(Training, net, working_diameter=trunk.working_diameter, pool=pool, outlines=outlines)
+        start = partial(Training, net, trunk=trunk, pool=pool, outlines=outlines)
+        rate = _RATE
         if not outlines:
-            clumps = unmarked_clumps(start(scenes).tried()[1])
-            scenes = [replace(each, unsure=discs) for each, discs in zip(scenes, clumps, strict=True)]
+            shipped = start(scenes).tried()[1]
+            scenes = [replace(each, unsure=discs) for each, discs in zip(scenes, unmarked_clumps(shipped), strict=True)]
+            rate *= min(max((1 - f1_at(shipped, best_score(shipped))) / _STRANGE, _GENTLEST), 1)
         training = start(scenes)
 
         def run_round(first_rate: float, last_rate: float) -> None:
-            training.run(
-                steps, first_rate * _RATE, last_rate * _RATE, lambda: after_step(training.steps_done, 3 * steps)
-            )
+            training.run(steps, first_rate * rate, last_rate * rate, lambda: after_step(training.steps_done, 3 * steps))
 
         training.use(taught)
         run_round(1, 0.6)
@@ -106,9 +108,8 @@ def _held_out(scenes: Sequence[Scene]) -> list[int]:
     for units in (by_group, [[number] for number in range(len(scenes))]):
         chosen: list[int] = []
         for unit in units:
-            if _objects([scenes[number] for number in chosen + unit]) <= (_HELD_OUT if chosen else 0.4) * _objects(
-                scenes
-            ):
+            most = (_HELD_OUT if chosen else _HELD_OUT_ALONE) * _objects(scenes)
+            if _objects([scenes[number] for number in chosen + unit]) <= most:
                 chosen += unit
         if _objects([scenes[number] for number in chosen]):
             return chosen

@@ -14,10 +14,8 @@ from appliance.vision.network import Network
 from appliance.vision.outlining import Outliner
 
 FACTS = "scopeside.finder"  # the key in the metadata
-_MANY, _CLEAR = (
-    12,
-    0.4,
-)  # finds; and the share of the way from the least score to the usual that their median must reach
+_MANY = 12  # finds, whose median score is then judged
+_CLEAR = 0.4  # the share of the way from the least score to the usual that it must reach
 
 
 class Facts(BaseModel):

@@ -11,7 +11,6 @@ from appliance.teach.labelled import LabelledField
 
 FEWEST_OBJECTS = 15
 _MOST_ENLARGED = 4
-_ALIKE = 0.7  # the lesser of two counts of one picture, over the greater
 _LEAST_F1 = 0.5  # on the very fields that it learnt from
 _MANY_UNMARKED, _UNMARKED_IN_A_FIELD, _UNMARKED_IN_ALL = 8, 0.7, 0.1
 _NAMED = 4
@@ -32,15 +31,6 @@ def check_labels(fields: Sequence[LabelledField], working_diameter: float) -> No
             f"the marked objects are only {size:.2g} pixels across; add pictures in which they are at least "
             f"{working_diameter / 2:.0f}, or check that the boxes are in pixels"
         )
-    firsts: dict[str, LabelledField] = {}
-    for field in fields:
-        first = firsts.setdefault(field.pixels_sha256, field)
-        fewer, more = sorted(len(wanted(each)) for each in (first, field))
-        if fewer < _ALIKE * more - 1:
-            raise UsageError(
-                f"the labels contradict each other: {first.name} and {field.name} are the same picture, with "
-                f"{len(wanted(first))} and {len(wanted(field))} objects marked; correct or remove one"
-            )
 
 
 def check_fit(trials: Sequence[Trial], least_score: float) -> None:

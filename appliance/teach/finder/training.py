@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from typing import Any
 
 import numpy as np
 import onnx
 
+from appliance.assays.trunk import Trunk
 from appliance.imaging.frame import Array
 from appliance.teach.finder.crops import Cropper
 from appliance.teach.finder.descent import Descent
@@ -28,12 +30,10 @@ _MISTAKEN_FROM = 0.4  # a score
 class Training:
     """With `outlines` the net gives the common maps of vision/maps.py, and else those of marks.py."""
 
-    def __init__(
-        self, net: Net, scenes: Sequence[Scene], working_diameter: float, pool: Executor, *, outlines: bool
-    ) -> None:
-        self._net, self._working, self._pool, self._outlines = net, working_diameter, pool, outlines
+    def __init__(self, net: Net, scenes: Sequence[Scene], trunk: Trunk[Any], pool: Executor, *, outlines: bool) -> None:
+        self._net, self._working, self._pool, self._outlines = net, trunk.working_diameter, pool, outlines
         self._scenes = scenes
-        self._cropper = Cropper(self._scenes, OutlineTargets(scenes) if outlines else centre_targets, working_diameter)
+        self._cropper = Cropper(self._scenes, OutlineTargets(scenes) if outlines else centre_targets, trunk)
         self._descent = Descent(net)
         self.steps_done = 0
 

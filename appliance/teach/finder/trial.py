@@ -61,9 +61,13 @@ def f1_at(trials: Sequence[Trial], least_score: float) -> float:
 
 
 def best_score(*runs: Sequence[Trial]) -> float:
-    """The middle of the least scores that do about best over these runs, which is steadier than the very best."""
+    """Of the least scores that do about best over these runs, the nearest to half that F1 (Lipton et al. 2014).
+
+    That suits true chances. A higher one suits the fields at hand, and loses the cells of a new specimen.
+    """
     f1 = np.mean([[f1_at(trials, score) for score in _SCORES] for trials in runs if trials], axis=0)
-    return float(_SCORES[f1 >= f1.max() - _NEARLY_AS_GOOD].mean())
+    good = _SCORES[f1 >= f1.max() - _NEARLY_AS_GOOD]
+    return float(good[np.abs(good - f1.max() / 2).argmin()])
 
 
 def usual_score(trials: Sequence[Trial], least_score: float) -> float:

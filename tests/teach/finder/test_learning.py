@@ -1,6 +1,7 @@
 """Finders taught briefly on drawn fields."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,13 +12,19 @@ from appliance.assays.registry import load_assay
 from appliance.errors import UsageError
 from appliance.evaluation.detection import detection_scores, tally
 from appliance.imaging.frame import Frame, PixelSize
+from appliance.pipeline import Analyser
+from appliance.simulation.chamber import SimulatedChamber
+from appliance.simulation.ruling import BRIGHT, DARK
+from appliance.simulation.view import View
 from appliance.teach.finder.learning import learn_finder
 from appliance.teach.finder.marks import Marks
 from appliance.teach.finder.model import Finder
 from appliance.teach.finder.objections import check_fit
 from appliance.teach.finder.scenes import scenes_of
-from appliance.teach.finder.trial import Trial, unmarked_clumps
+from appliance.teach.finder.trial import Trial, best_score, unmarked_clumps
 from appliance.teach.labelled import LabelledField, pixels_sha256
+from appliance.teach.lesson import Lesson, learn
+from appliance.teach.model import TaughtModel
 from appliance.vision.network import MODELS
 from appliance.vision.outlines import Outlines
 
@@ -48,8 +55,54 @@ def f1(finder, known, frame=None):
 
 
 @pytest.fixture(scope="module")
-def rods():
-    return Finder(learn_finder(CHAMBER, [field(seed) for seed in range(3)], effort=0.22))
+def rods_file():
+    return learn_finder(CHAMBER, [field(seed) for seed in range(3)], effort=0.22)
+
+
+@pytest.fixture(scope="module")
+def rods(rods_file):
+    return Finder(rods_file)
+
+
+def classed(known, label_of):
+    return replace(known, objects=[replace(each, label=label_of(each)) for each in known.objects])
+
+
+def two_toned(seed):
+    """The rods of its upper half are darker."""
+    known = field(seed)
+    pixels = known.frame().pixels
+    pixels[:180] = (170 + 1.6 * (pixels[:180] - 170.0)).astype(np.uint8)
+    return classed(known, lambda each: "dark" if each.centre[1] < 180 else "pale")
+
+
+def simulated(seed):
+    """Dyed round cells, labelled as the shipped network sees them."""
+    frame = Frame(SimulatedChamber(seed, viability=0.5).render(View(um_per_px=1.4, width=480, height=400)))
+    objects = Analyser(CHAMBER).analyse(frame, "a.png").findings.objects
+    cells = [each for each in objects if each.label != "debris"]
+    return LabelledField(f"{seed}.png", "", pixels_sha256(frame), cells, True, {}, lambda: frame, lambda: None)
+
+
+def test_a_lesson_with_classes_keeps_its_finder_only_where_that_does_better(rods_file, monkeypatch):
+    monkeypatch.setattr("appliance.teach.finder.learning.learn_finder", lambda *_, **__: rods_file)
+    for fields, finder in ([two_toned(0), two_toned(1)], "taught"), ([simulated(0), simulated(1)], None):
+        card = TaughtModel(Path("lab.onnx"), learn(CHAMBER, Lesson(fields))).card
+        assert (card.finder, card.classifies) == (finder, True)
+
+
+def test_the_assays_own_labels_given_at_random_stop_the_whole_lesson(rods_file, monkeypatch):
+    monkeypatch.setattr("appliance.teach.finder.learning.learn_finder", lambda *_, **__: rods_file)
+    fields = [classed(field(seed), lambda each: ("live", "dead")[each.id % 2]) for seed in range(3)]
+    with pytest.raises(UsageError, match=r"labels contradict each other.*--learn finding"):
+        learn(CHAMBER, Lesson(fields))
+
+
+@pytest.mark.parametrize("ruling", [BRIGHT, DARK])
+def test_a_ruling_that_it_never_saw_is_no_rods(rods, ruling):
+    empty = SimulatedChamber(cells_per_ml=0, dye=False, ruling=ruling, debris_per_mm2=0)
+    pixels = empty.render(View(um_per_px=2, width=500, height=400))
+    assert len(rods.detect(Frame(pixels), CHAMBER.parse_settings({})).boxes) < 3
 
 
 def test_rods_are_learnt_and_the_round_specks_among_them_unlearnt(rods):
@@ -83,19 +136,14 @@ def scaled(known, factor):
     return replace(known, objects=[each.scaled(factor, factor) for each in known.objects])
 
 
-def relabelled(known, label):
-    return replace(known, objects=[replace(each, label=label) for each in known.objects])
-
-
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
         ([], "has 0; add 15"),
         ([field(0, count=9)], "has 9; add 6"),
         ([replace(field(0), is_complete=False)], "where all are marked"),
-        ([relabelled(field(0), "debris")], "has 0"),
+        ([classed(field(0), lambda _: "debris")], "has 0"),
         ([scaled(field(0), 1 / 360)], "boxes are in pixels"),
-        ([field(0), replace(field(0), name="copy.png", objects=[])], "0.png and copy.png are the same picture"),
     ],
 )
 def test_labels_that_cannot_teach_say_what_to_add(fields, message):
@@ -122,6 +170,13 @@ def test_fields_that_stay_wrong_after_training_are_named():
         check_fit([*right, trial(3, [-1] * 20)], 0.5)
     with pytest.raises(UsageError, match="could not be learnt"):
         check_fit([trial(0, [0, 1, -1])], 0.5)
+
+
+@pytest.mark.parametrize(("false", "true", "least"), [(0.21, 0.94, 0.5), (0.69, 0.94, 0.7), (0.21, 0.31, 0.3)])
+def test_the_least_score_is_as_near_to_a_half_as_the_marks_allow(false, true, least):
+    tried = trial(0, [*range(24), *[-1] * 8])
+    tried = replace(tried, marks=replace(tried.marks, scores=np.where(tried.hits < 0, false, true)))
+    assert best_score([tried]) == pytest.approx(least)
 
 
 def test_unmarked_cells_are_no_background_in_a_clump_of_cells_that_the_network_knows():

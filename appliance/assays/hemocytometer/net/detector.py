@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from appliance.assays.findings import FoundObject
+from appliance.assays.hemocytometer.doubts import CLEAR_SCORE, FEWEST_TO_JUDGE_SIZE, are_blurred
 from appliance.assays.hemocytometer.net.dye import shows_dye
 from appliance.assays.hemocytometer.net.maps import CELL, Spots, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
-from appliance.imaging.focus import blur_px
 from appliance.imaging.frame import Frame
 from appliance.vision.clumps import clump_roots
 from appliance.vision.network import Network
@@ -20,9 +20,8 @@ LEAST_SCORE_BESIDE_A_CELL = 0.6
 # In a clump cells hide one another and their peaks are low, but there is little else that they could be.
 LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
-# A clear field has a few dozen faint peaks at most, and its cells score 0.8 to 0.95.
-_MANY_FAINT, _FAINT_SHARE, _CLEAR_SCORE = 60, 0.3, 0.78
-_MOST_BLUR = 0.25  # of a cell's diameter
+# A clear field has a few dozen faint peaks at most.
+_MANY_FAINT, _FAINT_SHARE = 60, 0.3
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,9 @@ def _accepted(spots: Spots) -> Spots:
 
 
 def _is_unclear(frame: Frame, spots: Spots, cells: Spots) -> bool:
-    if len(cells) and np.median(cells.scores) >= _CLEAR_SCORE:
+    if len(cells) and np.median(cells.scores) >= CLEAR_SCORE:
         return False
     faint = np.count_nonzero((spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)) - len(cells)
     if faint >= max(_MANY_FAINT, _FAINT_SHARE * len(cells)):
         return True
-    return len(cells) >= 3 and (blur_px(frame.eight_bit) or 0) > _MOST_BLUR * float(np.median(cells.diameters))
+    return len(cells) >= FEWEST_TO_JUDGE_SIZE and are_blurred(frame.eight_bit, float(np.median(cells.diameters)))
