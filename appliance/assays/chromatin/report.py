@@ -1,6 +1,5 @@
 """The numbers of a field and of a sample. Each is a mean over the nuclei that have it."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +27,9 @@ _WEIGHTS |= {each.stem: "outlined" for each in OF_OUTLINE}
 _COUNTS = ("count", "measured", "leukocytes", "outlined", "with_granules", "with_pairs")
 _NO_MEANS: Summary = {each.key(in_um=in_um): None for each in MAIN for in_um in (True, False)}
 _SMALLEST_NUCLEUS_UM = 1.5  # a pyknotic one is twice that
-_IF_TOO_SMALL = "Check the pixel size. If they are the granules of one cut-out cell, set crop=true."
+# With no pixel size, smaller finds may be granules, in a picture that one nucleus could fill.
+_SMALLEST_NUCLEUS_PX, _WIDEST_CLOSE_CUT_PX = 8, 300
+_IF_GRANULES = "If they are the granules of one cut-out cell, set crop=true."
 _PIXELS_ONLY = "The pixel size is unknown, so lengths and areas are in pixels."
 
 
@@ -60,11 +61,11 @@ def report(findings: Findings, settings: ChromatinSettings, pixel_size: PixelSiz
         warnings.append(f"No means of granules or texture: {too_few}.")
     if not nuclei:
         warnings.append(_why_none(objects))
+    elif too_small := _why_too_small(nuclei, findings, in_um=in_um):
+        summary |= _NO_MEANS | {NEEDS_REVIEW: True}
+        warnings.append(too_small)
     elif not in_um:
         warnings.append(_PIXELS_ONLY)
-    elif (usual := median(values_of(nuclei, "diameter_um") or [math.inf])) < _SMALLEST_NUCLEUS_UM:
-        summary |= _NO_MEANS | {NEEDS_REVIEW: True}
-        warnings.append(f"No means: the finds are about {usual:.2g} µm across, too small for nuclei. {_IF_TOO_SMALL}")
     if nuclei and findings.context[MAY_BE_LEUKOCYTE]:
         summary[NEEDS_REVIEW] = True
         warnings.append("This cell may be a leukocyte. It was measured because it was given as a cut-out cell.")
@@ -75,6 +76,17 @@ def _reported(found: FoundObject, pixel_size: PixelSize | None) -> FoundObject:
     if found.label == NUCLEUS and LEFT_OUT_FOR not in found.measures:
         return replace(found, counted=True, measures=reported(found.measures, pixel_size))
     return replace(found, counted=False, measures=found.measures if found.label == NUCLEUS else {})
+
+
+def _why_too_small(nuclei: Sequence[FoundObject], findings: Findings, *, in_um: bool) -> str | None:
+    if not in_um and max(findings.width, findings.height) > _WIDEST_CLOSE_CUT_PX:
+        return None
+    diameters = values_of(nuclei, "diameter_um" if in_um else "diameter_px")
+    if not diameters or (usual := median(diameters)) >= (_SMALLEST_NUCLEUS_UM if in_um else _SMALLEST_NUCLEUS_PX):
+        return None
+    unit, cure = ("µm", "Check") if in_um else ("pixels", "Give")
+    size = f"the finds are about {usual:.2g} {unit} across, too small for nuclei"
+    return f"No means: {size}. {cure} the pixel size. {_IF_GRANULES}"
 
 
 def _why_none(objects: Sequence[FoundObject]) -> str:

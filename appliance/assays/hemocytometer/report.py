@@ -8,6 +8,7 @@ from appliance.assays.findings import OUTSIDE_GATE, FieldReport, Findings, Found
 from appliance.assays.hemocytometer.calibration import Calibration, calibrate
 from appliance.assays.hemocytometer.counted_area import CountedArea, counting_frame, whole_squares
 from appliance.assays.hemocytometer.doubts import FEWEST_TO_JUDGE_SIZE, doubt_about
+from appliance.assays.hemocytometer.masses import doubt_about_masses
 from appliance.assays.hemocytometer.narrowing import inside_gates, inside_region, outline_within
 from appliance.assays.hemocytometer.ruling.scene import Scene
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
@@ -50,6 +51,9 @@ def report(findings: Findings, settings: HemocytometerSettings, pixel_size: Pixe
     states = {each.label for each in objects} - {"debris"}
     is_dyed = "cell" not in states and (bool(states) or settings.dye == "yes")
     doubt = doubt_about(findings.context, scene.grid, centres[is_cell], diameters[is_cell], um_per_px)
+    if not (doubt or assumed):
+        scores = np.array([each.score for each in objects], float)
+        doubt = doubt_about_masses(centres[counted], diameters[counted], scores[counted])
     live, dead = (labels.count("live"), labels.count("dead")) if is_dyed and not doubt else (None, None)
     is_trusted = not calibration.is_disputed and not doubt and in_gates is not None
     area_mm2 = area.area_mm2 if area and is_trusted else None

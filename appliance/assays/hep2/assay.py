@@ -69,7 +69,7 @@ HEP2 = Assay(
     goal=Goal("count", "goal"),
     galleries=(
         Gallery("Mitotic cells", (MITOTIC,), _surest, caption=("signal",)),
-        Gallery("Interphase cells", tuple(PATTERNS), _surest, caption=("icap", "signal")),
+        Gallery("Interphase cells", tuple(PATTERNS), _surest, caption=("signal",)),
     ),
     distributions=(Distribution("signal", "Signal of each cell"),),
     controls=Controls(

@@ -1,6 +1,7 @@
-"""How bright a field is, and whether that is enough to name a pattern. Only raw values decide it."""
+"""How bright a field is, and whether that is enough to name a pattern. Raw values decide it first."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import median
@@ -10,6 +11,7 @@ from appliance.assays.findings import FOUND_AS, FoundObject
 from appliance.assays.hep2.grading import POSITIVE, grade, why_ungraded
 from appliance.assays.hep2.labels import DEBRIS, MITOTIC, NEGATIVE
 from appliance.assays.hep2.settings import Hep2Settings
+from appliance.assays.hep2.vote import vote_of
 
 SEEN_AS = "seen_as"  # a finding's measure: the network's class, whatever the light
 
@@ -20,6 +22,8 @@ _DARK_IN_NOISE = 6  # standard deviations
 # These two do not change when a picture is stretched before it is saved.
 _DARK_IN_STEPS = 12  # of the grey values that occur
 _DARK_IN_BACKGROUNDS = 1.4
+# Up to here, cells that disagree on their pattern show a negative serum's glow, however much it was brightened.
+_HAZY_IN_BACKGROUNDS, _CLEAR_VOTE = 2.5, 0.7
 _MOST_CLIPPED = 0.05  # of the usual cell's pixels
 
 
@@ -80,7 +84,8 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
     left_out = (DEBRIS,) if scene.is_cut_out else (DEBRIS, MITOTIC)
     cells = [each for each in objects if "signal" in each.measures and class_of(each) not in left_out]
     signal = round(_usual(cells, "signal"), 2) if cells else scene.blank_signal
-    is_dark = signal < scene.dark_below
+    dark_below = max(scene.dark_below, 0 if _agree(cells) else _HAZY_IN_BACKGROUNDS * scene.background)
+    is_dark = signal < dark_below
     intensity = None if ungraded else grade(signal, settings)
 
     if scene.is_cut_out and not cells:
@@ -105,10 +110,14 @@ def light_of(objects: Sequence[FoundObject], scene: Scene, settings: Hep2Setting
         doubt = "The signal is very faint. A negative serum's glow can look like a pattern."
         return Light(signal, intensity, shows_patterns=True, doubt=doubt, notes=notes)
     cause = (
-        f"The field is dark or faint (signal {signal:.0f}, under {scene.dark_below:.0f}), so it has no label: "
+        f"The field is dark or faint (signal {signal:.0f}, under {dark_below:.0f}), so it has no label: "
         "a negative well, a weak one and a closed shutter look alike without passing controls."
     )
     return Light(signal, None, shows_patterns=False, notes=(cause, *notes))
+
+
+def _agree(cells: Sequence[FoundObject]) -> bool:
+    return (vote_of(Counter(map(class_of, cells))).share or 1) >= _CLEAR_VOTE
 
 
 def _unread(cells: Sequence[FoundObject], scene: Scene, *, is_lit: bool) -> Light | None:

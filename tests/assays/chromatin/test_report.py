@@ -116,3 +116,13 @@ def test_finds_far_too_small_for_nuclei_have_no_means_and_ask_for_review():
     report = report_of(with_tiny_nuclei(0, 6), 0.04)
     assert (report.summary["area_um2"], report.summary[NEEDS_REVIEW]) == (None, True)
     assert "crop=true" in report.warnings[-1]
+
+
+def test_granules_taken_for_nuclei_have_no_means_even_without_a_pixel_size():
+    pixels = nucleus().pixels
+    ids = np.zeros(pixels.shape[:2], int)
+    for number in range(1, 4):
+        ids[40:46, 30 + 10 * number : 36 + 10 * number] = number
+    report = report_of(findings_of(pixels, ids))
+    assert (report.summary["area_px"], report.summary[NEEDS_REVIEW]) == (None, True)
+    assert "crop=true" in report.warnings[-1]

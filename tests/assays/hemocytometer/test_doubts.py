@@ -64,3 +64,13 @@ def test_a_pixel_size_in_the_wrong_unit_gives_no_concentration(um_per_px):
 def test_the_area_of_whole_squares_is_a_round_number():
     summary = reported(findings_in(empty_picture(View((1500, 1500), 0.8, 3, 1280, 960))), **USUAL).summary
     assert summary["area_mm2"] == round(summary["area_mm2"], 4)
+
+
+@pytest.mark.parametrize(("score", "is_trusted"), [(0.5, False), (0.8, True)])
+def test_a_mass_filled_with_unsure_marks_gives_no_concentration(score, is_trusted):
+    apart = [(60 + 50 * column, 100) for column in range(10)]
+    massed = [(300 + 10 * column, 300 + 10 * row) for column in range(4) for row in range(3)]
+    marks = [replace(each, score=score if each.id > 10 else 0.9) for each in cells_at(apart + massed, 10)]
+    result = reported(Findings(640, 480, marks), 1.0, **USUAL)
+    assert (result.summary["count"], result.summary["cells_per_ml"] is not None) == (22, is_trusted)
+    assert any("12 marks lie on a mass" in each for each in result.warnings) != is_trusted

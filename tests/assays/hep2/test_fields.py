@@ -88,6 +88,13 @@ def test_a_negative_well_that_was_brightened_before_saving_has_no_pattern(gain, 
     assert labels_in(result) <= {"unclassified", "debris"}
 
 
+@pytest.mark.parametrize(
+    ("patterns", "label"), [(["centromere"], "centromere"), (["homogeneous", "speckled", "nucleolar"], None)]
+)
+def test_cells_barely_over_the_background_have_a_pattern_only_if_they_agree(patterns, label):
+    assert analysed(exposed(glow(*patterns), 60) + np.uint8(24)).summary["label"] == label
+
+
 def test_a_negative_well_stretched_from_its_background_has_no_pattern():
     pixels = exposed(glow("homogeneous"), 5)
     assert analysed(cv2.subtract(pixels, 5).astype(np.uint16) * 4000).summary["label"] is None
