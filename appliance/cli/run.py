@@ -129,7 +129,7 @@ def _run(config: "Config") -> None:
     ):
         sources = folder_sources(config, station)
         if spec:
-            station.start_camera(spec, always_analyse=config.always_analyse)
+            station.start_camera(spec, always_analyse=config.always_analyse, beside_folder=bool(sources))
         if webhook:
             station.courier.start(webhook)
         serve(station, sources, listener, config.web)

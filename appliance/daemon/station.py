@@ -92,8 +92,15 @@ class Station:
         self._conveyors.append(conveyor)
         self._in_thread(f"watching {source.name}", conveyor.run)
 
-    def start_camera(self, spec: CameraSpec, *, always_analyse: bool = False, opens_samples: bool = False) -> None:
-        """`opens_samples` gives each filling of the simulator's chamber a sample."""
+    def start_camera(
+        self,
+        spec: CameraSpec,
+        *,
+        always_analyse: bool = False,
+        opens_samples: bool = False,
+        beside_folder: bool = False,
+    ) -> None:
+        """`opens_samples` gives each filling of the simulator's chamber a sample. `beside_folder`: one is watched."""
         setup = CameraSetup(spec, self.writer)
         self.writer.exposure = lambda: exposure_in_words(setup)
         self.live = LiveLoop(
@@ -102,6 +109,7 @@ class Station:
             Collector(self.bench, self.intake, setup),
             Fillings(self.bench, self.writer, self.samples, opens_samples=opens_samples),
             always_analyse=always_analyse,
+            beside_folder=beside_folder,
         )
         self.live.start()
 

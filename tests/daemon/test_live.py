@@ -177,6 +177,17 @@ def test_a_sample_of_files_leaves_the_camera_idle_until_a_field_is_captured(rig)
         eventually(lambda: pooled(rig, sample) == 3)
 
 
+def test_beside_a_folder_the_camera_starts_a_sample_only_for_a_viewer(rig):
+    sample = start_sample(rig)
+    with camera_on(rig, beside_folder=True) as slide:
+        eventually(lambda: camera(rig)["analysed"] > 0)
+        time.sleep(0.8)
+        assert pooled(rig, sample) == 0
+        wait_until_told(rig, "Counted")
+        slide.picture = field(2)
+        eventually(lambda: pooled(rig, sample) == 2)
+
+
 def test_a_field_whose_concentration_is_withheld_is_never_called_counted(rig, slide):
     rig.post("/objectives", name="wrong", um_per_px=50)
     sample = start_sample(rig, objective="wrong")

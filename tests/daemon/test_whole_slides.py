@@ -251,6 +251,23 @@ def test_a_slide_waits_for_room_and_says_so(rig, content, monkeypatch):
     rig.expect(("a.tif", 4))
 
 
+def test_a_slide_that_is_cancelled_while_it_is_copied_leaves_no_copy(rig, tmp_path, content, monkeypatch):
+    copy_slide = slide_copies.copy_slide
+
+    def cancelled_midway(*arguments):
+        rig.post("/jobs/cancel-copy", name="a.tif", by="Ada")
+        return copy_slide(*arguments)
+
+    monkeypatch.setattr(slide_copies, "copy_slide", cancelled_midway)
+    (rig.inbox / "a.tif").write_bytes(content)
+    rig.expect(("a.tif", None))
+    assert ("cancelled by Ada" in rig.results()[0]["error"], kept(tmp_path)) == (True, [])
+    monkeypatch.setattr(slide_copies, "copy_slide", copy_slide)
+    assert rig.api.post("/jobs/cancel-copy", json={"name": "b.tif"}).status_code == 404
+    (rig.inbox / "a.tif").write_bytes(content)
+    eventually(lambda: ("a.tif", 4) in rig.counts())
+
+
 def test_a_bench_of_another_assay_refuses_a_slide_and_keeps_no_copy(tmp_path):
     with running(tmp_path) as rig:
         scans.write_mrxs(rig.inbox / "a.mrxs", PIXELS[:512, :512])

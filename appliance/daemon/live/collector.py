@@ -21,6 +21,7 @@ from appliance.store.samples import Sample
 _HELD = {
     "no sample": "Start a sample, and fields are counted as you move.",
     "of files": "This sample is counted from files. To count from the camera too, capture a field yourself.",
+    "unseen": "A folder is watched too, so the camera starts a sample only while Live is open.",
     "by hand": "A new field. Capture it to count it.",
     "precise": "Precise enough, so no more fields are taken.",
     "complete": "Enough cells are counted, so no more fields are taken.",
@@ -61,7 +62,10 @@ class Collector:
             self.watch.restore(target.taken)
         self._target = target
 
-    def decide(self, target: Target, frame: Frame, sight: Sight, result: Result, *, by_hand: bool) -> Outcome:
+    def decide(
+        self, target: Target, frame: Frame, sight: Sight, result: Result, *, by_hand: bool, may_start: bool = True
+    ) -> Outcome:
+        """Unless it `may_start`, an empty sample is left for the files that may be meant for it."""
         verdict = self.watch.judge(result, by_hand=by_hand)
         if not sight.is_still:
             self._just_taken = None
@@ -72,6 +76,8 @@ class Collector:
         if not verdict.take:
             is_that_one = verdict.state == "counted" and not by_hand
             return (is_that_one and self._just_taken) or Outcome(verdict.state, verdict.message)
+        if not (by_hand or may_start or target.taken or target.on_other_side) and target.sample:
+            return Outcome("held", _HELD["unseen"])
         if not by_hand and (reason := self._reason_to_hold(target, result)):
             return Outcome("held", _HELD[reason])
         if frame.earlier:

@@ -67,11 +67,13 @@ class LiveLoop:
         fillings: Fillings,
         *,
         always_analyse: bool,
+        beside_folder: bool = False,
     ) -> None:
         self.setup = setup
         self.view = LiveView()
         self.analysed = 0
         self.problem: str | None = None
+        self._beside_folder = beside_folder
         self._targets = targets
         self._collector = collector
         self._fillings = fillings
@@ -197,7 +199,8 @@ class LiveLoop:
         by_hand = bool(press and is_due and press.outcome.set_running_or_notify_cancel())
         outcome = Outcome("fault", "Nothing was captured, because of a fault in Scopeside.")
         try:
-            outcome = self._collector.decide(job.target, job.frame, sight, result, by_hand=by_hand)
+            may_start = self.view.is_watched or not self._beside_folder
+            outcome = self._collector.decide(job.target, job.frame, sight, result, by_hand=by_hand, may_start=may_start)
         except (ScopesideError, *STORAGE_ERRORS) as error:
             outcome = Outcome("fault", f"This field cannot be stored: {error}.")
         finally:

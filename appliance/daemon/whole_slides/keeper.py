@@ -12,7 +12,7 @@ from appliance.daemon.intake import Intake
 from appliance.daemon.placing import Destination, existing_sample, recipe_for
 from appliance.daemon.whole_slides.queue import SlideQueue
 from appliance.daemon.whole_slides.status import JobStatus
-from appliance.errors import RefusalError
+from appliance.errors import NotFoundError, RefusalError
 from appliance.imaging.whole_slide import is_slide, open_slide
 from appliance.imaging.whole_slide.hashing import slide_sha256
 from appliance.sources.arrival import Arrival, UnfinishedError, WatchedFile
@@ -43,6 +43,8 @@ class _Copying:
     due: float = 0
     problem: str | None = None
     is_refused: bool = False
+    cancelled_by: str | None = None
+    is_copied: bool = False
 
 
 class SlideKeeper:
@@ -68,6 +70,16 @@ class SlideKeeper:
             for each in self._pending()
             if not each.is_refused
         ]
+
+    def cancel(self, name: str, made_by: str) -> None:
+        """The slide gets a refused result, and is left alone until its file changes."""
+        with self._lock:
+            meant = [each for each in self._copying.values() if each.arrival.name == name and not each.is_copied]
+            for each in meant:
+                each.cancelled_by, each.due = made_by, 0
+        if not meant:
+            raise NotFoundError(f"no slide named {name} is being copied; it may have just become a job")
+        self._wanted.set()
 
     def intention(self, arrival: Arrival, chosen: Destination | None) -> Intention | None:
         """None where its assay takes no whole slides."""
@@ -116,7 +128,7 @@ class SlideKeeper:
     def _try(self, each: _Copying) -> None:
         try:
             self._copy_or_refuse(each)
-            if each.is_refused:
+            if each.is_refused and each.cancelled_by is None:
                 each.due = time.monotonic() + RETRY_S
                 return
         except UnfinishedError:
@@ -146,16 +158,26 @@ class SlideKeeper:
         def advance(size: int) -> None:
             if self._is_stopped:
                 raise UnfinishedError
+            _check_wanted(each)
             each.done += size
 
-        original, each.done = Path(each.file.path), 0
+        original, each.done, each.is_copied = Path(each.file.path), 0, False
+        _check_wanted(each)
         check_unchanged(each.file)
         open_slide(original)  # a broken one is not worth its room
         with slide_copies.incoming(self._writer.folder.images, original.name, each.file.stamp.size) as copy:
             each.problem = None
             sha256 = slide_copies.copy_slide(original, copy, advance)
             check_unchanged(each.file)
+            with self._lock:
+                _check_wanted(each)
+                each.is_copied = True
             self.admit(each.arrival, copy, each.intention, sha256)
+
+
+def _check_wanted(each: _Copying) -> None:
+    if each.cancelled_by is not None:
+        raise RefusalError(f"its copying was cancelled by {each.cancelled_by}; save it again to have it analysed")
 
 
 def _refused(arrival: Arrival, refusal: RefusalError) -> Arrival:

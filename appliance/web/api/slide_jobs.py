@@ -15,6 +15,10 @@ class Again(Body):
     um_per_px: float | None = Field(None, ge=0.001, le=1000, description="In place of its own, if it has one.")
 
 
+class Copy(Act):
+    name: str = Field(max_length=4096, description="As the list of jobs gives it.")
+
+
 class JobList(Body):
     jobs: list[JobStatus]
 
@@ -29,6 +33,13 @@ def jobs(station: TheStation) -> JobList:
 def try_again(station: TheStation, body: Again) -> JobList:
     """Analyses the kept copy of a slide again. Its new result will take the old one's place."""
     station.slide_queue.retry(body.result_id, body.um_per_px)
+    return jobs(station)
+
+
+@router.post("/cancel-copy")
+def cancel_copy(station: TheStation, body: Copy) -> JobList:
+    """For a watched slide that has no id yet. Its refused result follows in a moment."""
+    station.slide_keeper.cancel(body.name, body.by)
     return jobs(station)
 
 

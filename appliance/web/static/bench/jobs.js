@@ -15,14 +15,14 @@ const IN_WORDS = {
 };
 
 function row({ id, name }) {
-  const cancel = acting(() => post(`jobs/${id}/cancel`, { by: by() }));
+  const cancel = acting(() => (id === null ? post("jobs/cancel-copy", { name, by: by() }) : post(`jobs/${id}/cancel`, { by: by() })));
   return html(
     "li",
     {},
     html("strong", { class: "clipped" }, name),
     html("progress", { "aria-label": name }),
     html("span", { class: "quiet" }),
-    id !== null && button("Cancel", cancel, { "aria-label": `Cancel ${name}` }),
+    button("Cancel", cancel, { "aria-label": `Cancel ${name}` }),
   );
 }
 
