@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -21,6 +21,10 @@ class AssaySettings(BaseModel):
     """Base of every assay's settings. Each field has a title, a description and its limits."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def implied(self) -> dict[str, Any]:
+        """The values in force of those that were left empty, for the printed report."""
+        return {}
 
 
 SettingsT = TypeVar("SettingsT", bound=AssaySettings)

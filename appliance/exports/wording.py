@@ -92,7 +92,8 @@ def cell(column: str, value: Value) -> str:
 
 
 def settings_in_words(assay: Assay[Any], settings: Json) -> dict[str, str]:
-    """By their titles. An optional one with no value is left out."""
+    """By their titles. An optional one with no value, given or implied, is left out."""
+    settings = settings | assay.parse_settings(settings).implied()
     words: dict[str, str] = {}
     for key, schema in assay.settings.model_json_schema()["properties"].items():
         if (value := settings.get(key)) is None:

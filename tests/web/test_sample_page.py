@@ -105,3 +105,20 @@ def test_a_well_leads_to_its_slide_and_names_the_confirmed_pattern(browser, tmp_
         expect(page.get_by_role("link", name="Well 3 of Run 1")).to_have_attribute("href", "/slides/1")
         run.try_confirm(well, pattern="negative")
         expect(page.locator("#well")).to_contain_text("Confirmed as negative by Ada, in place of")
+
+
+def test_a_pixel_size_is_given_in_the_sample_s_own_form_and_replaces_no_objective(rig, visit):
+    bead_sample(rig, "A", png([6] * 3))
+    rig.post("/objectives", name="10x", um_per_px=1)
+    page = visit("samples/1")
+    press(page, "Settings…")
+    press(page, "Give a pixel size…")
+    page.get_by_label("Name, such as").fill("10X")
+    page.get_by_label("Micrometres a pixel").fill("0,25")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="Pixel size")).to_contain_text("has that name already")
+    page.get_by_label("Name, such as").fill("40x")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    press(page, "Save")
+    expect(page.locator("#figures")).to_contain_text("40x, 0.25 µm a pixel")

@@ -1,6 +1,6 @@
 """What the bench tells the assay."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -50,6 +50,7 @@ class SpermSettings(AssaySettings):
         default="unspecified",
         title="Stain",
         description="Sets the limits of a normal head's size. Unspecified takes the widest of them.",
+        json_schema_extra={"titles": {name: name.title() for name in STAINS}, "in_view": True},
     )
     goal: int = Field(default=200, ge=1, le=100_000, title="Cells to count", description="WHO asks for 200 a slide.")
     crop: bool = Field(
@@ -96,6 +97,13 @@ class SpermSettings(AssaySettings):
     def limits(self) -> HeadLimits:
         values = vars(self)
         return HeadLimits(*(_range(measure, values) for measure in ("length_um", "width_um", "ratio")))
+
+    def implied(self) -> dict[str, Any]:
+        return {
+            f"{end}_{measure}": limit
+            for measure, limits in asdict(self.limits).items()
+            for end, limit in zip(("min", "max"), limits, strict=True)
+        }
 
     @field_validator("stain", mode="before")
     @classmethod

@@ -12,6 +12,7 @@ from appliance.assays.sperm.criteria import CLASSES
 from appliance.assays.sperm.report import DOUBT, FOUND_AS
 from appliance.assays.sperm.shape_class import SHAPES
 from appliance.errors import UsageError
+from appliance.exports.wording import settings_in_words
 from appliance.imaging.frame import PixelSize
 from appliance.pipeline.review import Relabel, replay
 
@@ -187,3 +188,12 @@ def test_a_field_that_could_not_be_classed_adds_nothing_to_the_goal():
     doubted = reported([cell(shape=None)] * 30, context={DOUBT: "Not sperm."})
     sample = pooled(reported([cell(), cell(shape="pyriform")]), doubted, reported([]))
     assert (sample["count"], sample["normal_heads"]) == (2, 0.5)
+
+
+def test_the_printed_settings_hold_the_stain_s_size_limits():
+    words = settings_in_words(SPERM, {"stain": "papanicolaou", "max_length_um": 5.0})
+    assert [words[each] for each in ("Stain", "Shortest head, µm", "Longest head, µm")] == [
+        "Papanicolaou",
+        "3.7",
+        "5.0",
+    ]

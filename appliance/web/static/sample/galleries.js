@@ -9,6 +9,7 @@ import { Exhibits } from "./exhibits.js";
 
 let sample, assay, gallery, exhibits;
 let picked;
+let isOpening = true; // until a gallery that is not empty is found, or a person chooses one
 let tiles = new Map(); // by close-up; they are kept, as the browser would fetch each picture again
 
 function newTile(key, address) {
@@ -71,7 +72,8 @@ function judge(verdict) {
   (tile.nextSibling ?? tile).firstChild.focus();
 }
 
-function choose(number) {
+function choose(number, byPerson) {
+  if (byPerson) isOpening = false;
   gallery = assay.galleries[number];
   exhibits = new Exhibits(number, show);
   press(byId("which-gallery").children, (each) => each === byId("which-gallery").children[number]);
@@ -91,7 +93,7 @@ function onKey(event) {
 
 function setUp() {
   const keyHint = ({ key }) => key && html("kbd", { "aria-hidden": true }, key.toUpperCase());
-  fill("which-gallery", assay.galleries.map(({ title }, number) => button(title, () => choose(number))));
+  fill("which-gallery", assay.galleries.map(({ title }, number) => button(title, () => choose(number, true))));
   fill("verdicts", verdicts(assay).map((each) => button([each.title, keyHint(each)], () => judge(each))));
   byId("more-exhibits").onclick = () => exhibits.more();
   byId("rank-again").onclick = () => exhibits.rankAgain();
@@ -106,4 +108,7 @@ export async function showGalleries(shown, declared) {
   if (byId("galleries").hidden) return;
   if (!exhibits) setUp();
   await exhibits.load(sample);
+  const next = assay.galleries.indexOf(gallery) + 1;
+  if (exhibits.total > 0) isOpening = false;
+  if (isOpening && exhibits.total === 0 && next < assay.galleries.length) choose(next);
 }

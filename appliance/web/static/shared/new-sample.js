@@ -76,6 +76,6 @@ export async function openNewSample() {
   start.element.append(forget);
   showSettings();
   const pair = (...parts) => html("div", { class: "pair" }, parts.map((each) => each.element));
-  const layout = [pair(...Object.values(details), start, inputs.saveAs, objective), holder];
+  const layout = [pair(details.name, details.operator, start, objective), holder, pair(details.culture, details.notes, inputs.saveAs)];
   openForm({ title: "New sample", inputs, layout, confirm: "Start", submit });
 }

@@ -60,10 +60,11 @@ export function settingInput(assay, key, value, { explained } = {}) {
 export function settingsInput(assay, values = {}) {
   const keys = Object.keys(assay.settings_schema.properties);
   const isRequired = (key) => key in assay.required_settings;
+  const isInView = (key) => isRequired(key) || Boolean(schemaOf(assay, key).in_view);
   const valueOf = (key) => (key in values ? values[key] : schemaOf(assay, key).default);
   const inputs = Object.fromEntries(keys.map((key) => [key, settingInput(assay, key, valueOf(key), { explained: !isRequired(key) })]));
-  const elements = (wanted) => keys.filter((key) => isRequired(key) === wanted).map((key) => inputs[key].element);
-  const more = html("details", {}, html("summary", {}, keys.some(isRequired) ? "More settings" : "Settings"), html("div", { class: "pair" }, elements(false)));
+  const elements = (wanted) => keys.filter((key) => isInView(key) === wanted).map((key) => inputs[key].element);
+  const more = html("details", {}, html("summary", {}, keys.some(isInView) ? "More settings" : "Settings"), html("div", { class: "pair" }, elements(false)));
   const element = html("div", { class: "pair settings" }, elements(true), elements(false).length && more);
   return { element, inputs, read: () => readAll(inputs) };
 }

@@ -40,7 +40,8 @@ function entry(slide, assays) {
 async function draw() {
   const { assays, slides } = await get("slides", { limit: limit + 1 });
   const canStart = Object.keys(assays).length > 0;
-  const hint = canStart ? "A slide is one run: its wells are graded against its two controls." : "No installed assay has slides.";
+  const about = `A slide is one run of ${Object.values(assays).join(" or ")}: its wells are graded against its two controls.`;
+  const hint = canStart ? about : "No installed assay has slides.";
   byId("new-slide").disabled = !canStart;
   byId("older").hidden = slides.length <= limit;
   fill("none", !slides.length && hint);
