@@ -17,6 +17,7 @@ import tifffile
 from appliance.errors import ScopesideError
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import open_writer
+from appliance.store.migrations import upkeep_and_models
 from appliance.store.verifying import verify_folder
 from tests.daemon.rig import running
 from tests.tiles import png
@@ -116,7 +117,7 @@ def test_an_upgrade_that_is_broken_off_leaves_the_old_format_whole(tmp_path, mon
     folder = released(tmp_path, "first")
     before = dump(folder.database)
     with monkeypatch.context() as patch:
-        patch.setattr("appliance.store.schema_models.TABLES", ("select the power is cut",))
+        patch.setattr(upkeep_and_models, "STATEMENTS", (*upkeep_and_models.STATEMENTS, "select the power is cut"))
         with pytest.raises(ScopesideError, match="Nothing was deleted"), open_writer(folder):
             pass
     assert dump(folder.database) == before

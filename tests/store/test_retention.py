@@ -11,8 +11,9 @@ from sqlite_utils import Database
 
 from appliance.config.storage import Storage
 from appliance.daemon.station import open_station
-from appliance.store import ages, retention, schema_upkeep
+from appliance.store import ages, retention
 from appliance.store.ages import DAY_S
+from appliance.store.migrations.upkeep_and_models import AGES
 from appliance.store.verifying import Verdict, verify_folder
 from tests import beads
 from tests.daemon.rig import encoded, eventually, running
@@ -109,7 +110,7 @@ def ages_after(lives):
     """A result is stored in each life of the daemon: (what the clock says at its start, how long it runs)."""
     with closing(connect(":memory:")) as connection:
         db = Database(connection)
-        for statement in (*schema_upkeep.TABLES, "create table results (id integer primary key autoincrement)"):
+        for statement in (*AGES, "create table results (id integer primary key autoincrement)"):
             db.execute(statement)
         for clock_s, ran_s in lives:
             ages.count_time(db, clock_s, None)

@@ -1,3 +1,0 @@
-"""Tables for classes."""
-
-TABLES: tuple[str, ...] = ()
