@@ -1,6 +1,5 @@
 """Brings a database to today's tables. A change to them is a new module in migrations/, listed here."""
 
-from functools import partial
 from types import ModuleType
 
 from sqlite_utils import Database, Migrations
@@ -11,13 +10,15 @@ from appliance.store.sql import column, value
 migrations = Migrations("scopeside")
 
 
-def _execute(migration: ModuleType, db: Database) -> None:
-    for statement in migration.STATEMENTS:
-        db.execute(statement)
+def _register(migration: ModuleType) -> None:
+    @migrations(name=migration.__name__.rpartition(".")[2])
+    def execute(db: Database) -> None:
+        for statement in migration.STATEMENTS:
+            db.execute(statement)
 
 
 for _module in (first_tables, masks_references_slides, upkeep_and_models):
-    migrations(name=_module.__name__.rpartition(".")[2])(partial(_execute, _module))
+    _register(_module)
 
 MIGRATION_NAMES = frozenset(migration.name for migration in migrations.pending(Database(memory=True)))
 

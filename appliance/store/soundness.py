@@ -13,6 +13,7 @@ from appliance.store.schema import MIGRATION_NAMES, applied_migrations
 from appliance.store.sql import column
 
 LARGEST_CHECKED_AT_START_BYTES = 100_000_000  # a larger one is checked while the daemon already answers
+OLDEST_SQLITE = 3, 38  # the first with the JSON operators -> and ->>
 
 
 class UnusableDataError(OSError, ScopesideError):
@@ -29,6 +30,11 @@ class DamagedDataError(UnusableDataError):
 
 def has_database(folder: DataFolder) -> bool:
     """False for a new folder. Call it before SQLite, which takes a lost database for a new one and drops its log."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise UnusableDataError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and a data folder needs 3.38 or newer; "
+            "install Scopeside with a Python that has it, such as that of Debian 12 or Ubuntu 24.04"
+        )
     if (folder.root / BACKUP_MARK).exists():
         raise UnusableDataError(f"{folder.root} is a backup; make a data folder of it with `scopeside restore`")
     if folder.restore_unfinished.exists():

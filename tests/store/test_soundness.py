@@ -139,3 +139,10 @@ def test_the_folder_owns_all_that_scopeside_keeps_in_it(tmp_path):
     own += ["accounts.json", "logins-required"]
     assert all(folder.owns(tmp_path / each) for each in own)
     assert not any(folder.owns(each) for each in (tmp_path, tmp_path / "counts.csv", tmp_path.parent / "images"))
+
+
+def test_too_old_a_sqlite_is_refused_before_anything_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 37, 2))
+    with pytest.raises(ScopesideError, match=r"3\.38 or newer"), open_writer(DataFolder(tmp_path / "data")):
+        pass
+    assert not (tmp_path / "data").exists()
