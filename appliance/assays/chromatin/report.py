@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean, median
+from statistics import median
 
 from appliance.assays.chromatin.coverage import pooled_shortfall, shortfall
 from appliance.assays.chromatin.measures import (
@@ -19,6 +19,7 @@ from appliance.assays.chromatin.measures import (
 from appliance.assays.chromatin.optics import mismatch
 from appliance.assays.chromatin.settings import ChromatinSettings
 from appliance.assays.findings import LEFT_OUT_FOR, NEEDS_REVIEW, FieldReport, Findings, FoundObject, Summary
+from appliance.assays.summaries import mean_of, pooled_mean, total_count
 from appliance.imaging.frame import PixelSize
 
 # The count in the summary of the nuclei that have each measure, by which fields' means are weighted.
@@ -51,7 +52,7 @@ def report(findings: Findings, settings: ChromatinSettings, pixel_size: PixelSiz
         "measured_at_um_per_px": pixel_size.um_per_px if pixel_size else None,
     }
     for key in (each.key(in_um=in_um) for each in (OF_OUTLINE if too_few else MAIN)):
-        summary[key] = round(fmean(values), 4) if (values := values_of(nuclei, key)) else None
+        summary[key] = mean_of((each.measures for each in nuclei), key, 4)
     reasons = Counter(each.measures[WITHHELD_FOR] for each in nuclei if WITHHELD_FOR in each.measures)
     warnings = [
         f"No granule measures for {count} of {len(nuclei)} {'nucleus' if len(nuclei) == 1 else 'nuclei'}: {reason}."
@@ -97,14 +98,13 @@ def _why_none(objects: Sequence[FoundObject]) -> str:
 
 def pool(fields: Sequence[Summary], settings: ChromatinSettings) -> Summary:
     """Means over all the fields' nuclei. They are withheld unless the fields were measured alike."""
-    counts: Summary = {key: sum(int(each[key] or 0) for each in fields) for key in _COUNTS}
+    counts: Summary = {key: total_count(fields, key) for key in _COUNTS}
     summary = counts | _NO_MEANS | {"measured_by": None, "measured_at_um_per_px": None}
     occupied = [each for each in fields if each["count"]]
     if mismatch(fields) or not occupied:
         return summary
     for measure in OF_OUTLINE if pooled_shortfall(fields) else MAIN:
         for key in {measure.key(in_um=True), measure.key(in_um=False)}:
-            if known := [each for each in occupied if each[key] is not None]:
-                weights = [float(each[_WEIGHTS.get(measure.stem, "measured")] or 0) for each in known]
-                summary[key] = round(fmean([float(each[key] or 0) for each in known], weights), 4)
+            known = [each for each in occupied if each[key] is not None]
+            summary[key] = pooled_mean(known, key, _WEIGHTS.get(measure.stem, "measured"), 4)
     return summary | {key: occupied[0][key] for key in ("measured_by", "measured_at_um_per_px")}
