@@ -81,7 +81,7 @@ class OutputFolder:
                 return
             public = fields.load_result(db, result_id).to_json() | {"id": result_id}
         public |= {key: listed[0][key] for key in ("taken_at", "sample_id", "sample_name")}
-        path = folder / f"{_plain_name(public['image'])}.{result_id}.json"
+        path = folder / f"{_plain_name(listed[0]['image'])}.{result_id}.json"
         if listed[0]["replaced"]:
             path.unlink(missing_ok=True)
             return

@@ -121,8 +121,9 @@ class Station:
         interrupt_decoding()
         deadline = time.monotonic() + STOP_S
         parts = self.slide_queue, self.slide_keeper, self.courier, self.monitor, self.models, self.housekeeper
-        for part in (*parts, *([self.live] if self.live else [])):
-            self._in_thread(f"stopping {type(part).__name__}", part.stop)
+        for part in (*parts, self.live):
+            if part:
+                self._in_thread(f"stopping {type(part).__name__}", part.stop)
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
         self._attempts.withdraw()

@@ -230,7 +230,7 @@ def _correction(was: FoundObject | None, now: FoundObject | None) -> Correction 
     either = now or was
     if either is None or was == now:
         return None
-    return Correction(either.id, *either.centre, was and _shown(was), now and _shown(now))
+    return Correction(either.id, *either.centre, _shown(was) if was else None, _shown(now) if now else None)
 
 
 def _shown(found: FoundObject) -> str:

@@ -28,8 +28,8 @@ def has_blank_end(path: Path) -> bool:
             end = np.frombuffer(file.read(_SEARCHED_BYTES), np.uint8)
     except OSError:  # reading it in full will name the cause
         return False
-    is_lit = end[len(end) % _BLOCK_BYTES :].reshape(-1, _BLOCK_BYTES).any(axis=1)
-    gaps = np.diff(np.flatnonzero(is_lit), append=len(is_lit)) - 1
+    blocks = end[len(end) % _BLOCK_BYTES :].reshape(-1, _BLOCK_BYTES)
+    gaps = np.diff(np.r_[np.flatnonzero(blocks.any(axis=1)), len(blocks)]) - 1
     if len(gaps) > 1 and gaps[-1] <= _OVER_OWN_BLACK * gaps[:-1].max():
         return False
     with suppress(RefusalError):

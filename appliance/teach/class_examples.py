@@ -69,7 +69,7 @@ def class_examples(
             pairs = list(_matched(labelled, analysis.findings, classing))
             usable = [(name, found) for name, found in pairs if found and classing.is_classed(found)]
             examples.left_out["not found, or not fit to be classed"] += len(pairs) - len(usable)
-            rows = features_of(assay, analysis, [found for _, found in usable]) if usable else []
+            rows = list(features_of(assay, analysis, [found for _, found in usable])) if usable else []
             for (name, found), row in zip(usable, rows, strict=True):
                 examples.put(Example(row, name, labelled.group, labelled.pixels_sha256))
                 examples.seen_as.setdefault(classing.seen_as(found), Counter())[name] += 1

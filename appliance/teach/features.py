@@ -55,7 +55,7 @@ def _rings(pixels: Array, boxes: Array) -> Array:
     across, down = points.real + centres[:, :1], points.imag + centres[:, 1:]
     sampled = cv2.remap(pixels, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     colours = cv2.LUT(sampled if sampled.ndim == 3 else cv2.cvtColor(sampled, cv2.COLOR_GRAY2RGB), _LOG)
-    levels = np.stack(cv2.split(cv2.transform(colours, _OPPONENTS)), axis=1).reshape(len(boxes), 3, -1, _SPOKES)
+    levels: Array = np.stack(cv2.split(cv2.transform(colours, _OPPONENTS)), axis=1).reshape(len(boxes), 3, -1, _SPOKES)
     levels -= np.sort(levels[:, :, _GROUND])[:, :, None, _SPOKES // 2, None]
     profile = levels @ np.full(_SPOKES, 1 / _SPOKES, np.float32)
     ranks = np.sort(levels[:, :, :_INSIDE].reshape(len(boxes), 3, -1))[..., _RANKS]

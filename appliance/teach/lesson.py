@@ -43,7 +43,8 @@ def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, d
     """Raises `UsageError`, which says what to add, where the subject cannot be learnt, or with `all` nothing can."""
     fields, notes = without_copies(lesson.fields)
     assay = with_classes_met(assay, fields, lesson.counts_as)
-    finder, learnt, used, lacks = None, Learnt(), [], []
+    finder, learnt, lacks = None, Learnt(), []
+    used: list[LabelledField] = []
     if lesson.subject != "classes" and not lesson.stages:
         try:
             finder, used = _learn_finding(assay, fields, progress)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from onnx import helper
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from appliance.assays.declaration import Assay
 from appliance.errors import UsageError

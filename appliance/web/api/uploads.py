@@ -77,7 +77,7 @@ async def _through_disk(
         with copy.open("wb") as file:
             async for chunk in chunks:
                 await run_in_threadpool(file.write, chunk)
-        if intention and await run_in_threadpool(is_slide, copy):
+        if intention is not None and await run_in_threadpool(is_slide, copy):
             job = await run_in_threadpool(station.slide_keeper.admit, arrival, copy, intention)
             return Uploaded(total=0, results=[], job=job)
         if intention:
