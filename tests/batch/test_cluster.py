@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import numpy as np
 import pytest
 import tifffile
@@ -31,6 +32,8 @@ LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashb
 @pytest.fixture(scope="module")
 def client(installed):
     with (
+        # Or the cluster closes a worker's nanny for good, if it is restarting 15 s after an earlier death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=0, **LOOPBACK) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):

@@ -68,8 +68,8 @@ def test_every_route_is_typed_and_in_the_manual(rig):
     for path, methods in rig.api.get(f"{rig.url}openapi.json").json()["paths"].items():
         for method, route in methods.items():
             written = re.sub(r"{[a-z]+_id}", "ID", path).replace("{name}", "NAME").replace("{number}", "N")
-            assert f"{method.upper()} {written}`" in manual
-            content = route["responses"]["200"]["content"]
-            assert {"image/jpeg", "image/png", "*/*"} & content.keys() or "$ref" in str(
+            assert f"{method.upper()} {written}`" in manual, f"{method} {written}"
+            (content,) = (each["content"] for code, each in route["responses"].items() if code.startswith("2"))
+            assert {"image/jpeg", "image/png", "text/html", "*/*"} & content.keys() or "$ref" in str(
                 content["application/json"]["schema"]
             )

@@ -1,7 +1,10 @@
 """History, growth, uploads and retries, through the API."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from appliance.errors import RefusalError
 from tests.daemon.rig import encoded, running
 
 
@@ -96,7 +99,7 @@ def test_an_upload_is_limited_in_size(rig, monkeypatch):
 def test_a_retry_takes_the_refusals_place_in_its_sample(tmp_path, monkeypatch):
     with running(tmp_path) as rig:
         with monkeypatch.context() as patch:
-            patch.setattr("appliance.imaging.limits.MOST_PIXELS", 10)
+            patch.setattr("appliance.pipeline.pages.open_guarded", Mock(side_effect=RefusalError("too large")))
             assert "too large" in rig.sample("HeLa", 5)["fields"][0]["error"]
         assert rig.post("/results/1/retry")["summary"]["count"] == 5
         assert rig.api.post("/results/1/retry").status_code == 409

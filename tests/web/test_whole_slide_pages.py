@@ -14,8 +14,8 @@ def rig(tmp_path, monkeypatch):
     for_blots(monkeypatch, in_processes=False)
     monkeypatch.setattr("appliance.pipeline.slide_run.usable_cores", lambda: 2)
     monkeypatch.setattr("appliance.web.api.bench.assay_names", lambda: ["blots"])
-    for module in ("report", "field_files"):
-        monkeypatch.setattr(f"appliance.exports.{module}.load_assay", lambda name: blots.BLOTS)
+    for module in ("store.own_classes", "exports.field_files"):
+        monkeypatch.setattr(f"appliance.{module}.load_assay", lambda name: blots.BLOTS)
     monkeypatch.setenv(blots.GATE, str(tmp_path))
     with running(tmp_path) as rig:
         yield rig

@@ -74,8 +74,12 @@ def download(station: TheStation, name: str, method: str) -> Response:
     return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
 
 
+class Removed(BaseModel):
+    removed: str
+
+
 @router.delete("/assays/{name}/models/{method}")
-def remove(station: TheStation, name: str, method: str) -> dict[str, str]:
+def remove(station: TheStation, name: str, method: str) -> Removed:
     """Answers 409 while it is in use."""
     _model(station, name, method)
     job = station.models.errands.last
@@ -83,7 +87,7 @@ def remove(station: TheStation, name: str, method: str) -> dict[str, str]:
         raise ConflictError(f"{method} may be in use by the {job.kind} that is running; wait for that")
     with station.writer.transaction() as db:  # so that nobody promotes it meanwhile
         remove_model(db, station.folder, station.bench.assay_named(name), method)
-    return {"removed": method}
+    return Removed(removed=method)
 
 
 def _model(station: Station, assay: str, method: str) -> LabModel:

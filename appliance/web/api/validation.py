@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 
 from appliance.exports.printing import POLICY
 from appliance.exports.validation.design import read_design
@@ -28,6 +28,6 @@ def validation(
     return validation_of(station.folder, station.bench.assay_named(name).name, design, by)
 
 
-@router.get("/report", response_class=HTMLResponse)
+@router.get("/report", response_class=Response, responses={200: {"content": {"text/html": {}}}})
 def validation_report(figures: Annotated[Validation, Depends(validation)]) -> HTMLResponse:
     return HTMLResponse(validation_html(figures), headers={"Content-Security-Policy": POLICY})
