@@ -20,7 +20,7 @@ _MOST_MB = {
     "chromatin-isbi-fields": 300,
     "chromatin-liquid-fields": 300,
 }
-_TIMES_FASTER = 20
+_TIMES_FASTER = 40
 _SIZES_A_SET = 3  # the peer takes seconds a megapixel
 _IMAGES_A_SIZE = 10
 _FEWEST_TIMINGS = 10

@@ -9,12 +9,13 @@ from benchmarks.bench import ASSAY, Bench, UnavailableError, read_pixels
 from benchmarks.figures import MILLISECONDS, Figure, Table
 
 _SETS = ("trypan-insect", "blood-neubauer", "livedead-tiles", "trypan-mixed", "unlabelled")
+_TIMES_FASTER = 2
 _FEWEST_TIMINGS = 30  # as many as the peer gets
 
 
 def measure(bench: Bench) -> list[Table]:
     figures = [against_peer(bench, name, [read_pixels(image.path) for image in bench.images(name)]) for name in _SETS]
-    return [Table("Median time on real images (val), ruling included; the target is YOLO26n's forward pass", figures)]
+    return [Table("Median time on real images (val), ruling included; the target is half of YOLO26n's", figures)]
 
 
 def against_peer(bench: Bench, what: str, images: Sequence[Array]) -> Figure:
@@ -27,8 +28,9 @@ def against_peer(bench: Bench, what: str, images: Sequence[Array]) -> Figure:
         note = f"ours took {1000 * median(seconds):.1f} ms, but YOLO26n could not be timed: {bench.peer_problem}"
         return Figure(what, None, MILLISECONDS, note=note)
     size = "{} x {}".format(*sizes[0]) if len(peer_by_size) == 1 else f"{len(peer_by_size)} sizes"
-    note = f"{size}; slowest {1000 * max(seconds):.1f} ms"
-    return Figure(what, 1000 * median(seconds), MILLISECONDS, at_most=1000 * median(filter(None, peer)), note=note)
+    peer_ms = 1000 * median(filter(None, peer))
+    note = f"{size}; slowest {1000 * max(seconds):.1f} ms; YOLO26n {peer_ms:.1f} ms"
+    return Figure(what, 1000 * median(seconds), MILLISECONDS, at_most=peer_ms / _TIMES_FASTER, note=note)
 
 
 def analysis_seconds(

@@ -1,7 +1,9 @@
 """From outlines to findings: each cell's pattern and signal. Both methods end here."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -15,11 +17,12 @@ from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.hep2.signal import blank_signal, clipped_shares, ground_at, peaks_of
 from appliance.imaging.frame import Array
 from appliance.vision.detail import noise_in
+from appliance.vision.network import network_threads
 from appliance.vision.outlines import Outlines
 from appliance.vision.raw_levels import clipping_level, full_scale, grey_step, has_structure, overview, sample_of
 from appliance.vision.shape import shape_of
 
-_CHUNK = 256  # cells whose close-ups are held at once
+_CHUNK = 16  # cells whose close-ups are held at once
 _SLIVER = 0.75  # of the view's diameter: less of a nucleus at the picture's edge shows no pattern
 _CUT_OUT_FILL = 0.7  # a nucleus's diameter over the side of a picture that is cut close round it
 _LEAST_FILL = 0.5  # a smaller outline in a close cut is a nucleolus or a Golgi stack
@@ -62,9 +65,9 @@ def _field(plane: Array, outlines: Outlines, classifier: Classifier, ceiling: fl
     views = view_diameters(diameters)
     is_sliver = outlines.at_edge & (diameters < _SLIVER * np.median(views))
     grounds = ground_at(plane, centres, float(np.median(views)))
-    objects = []
-    for start in range(0, len(outlines), _CHUNK):
-        chunk = range(start, min(start + _CHUNK, len(outlines)))
+
+    def cells_from(start: int) -> list[FoundObject]:
+        chunk, objects = range(start, min(start + _CHUNK, len(outlines))), []
         close_ups = [close_up(plane, tuple(centres[index]), views[index]) for index in chunk]
         lights = _lights(close_ups, grounds[chunk], ceiling)
         for index, chances, light in zip(chunk, classifier.chances(close_ups), lights, strict=True):
@@ -72,6 +75,11 @@ def _field(plane: Array, outlines: Outlines, classifier: Classifier, ceiling: fl
             if is_sliver[index] and found.label != DEBRIS:
                 found = replace(found, label=UNCLASSIFIED, measures={SEEN_AS: UNCLASSIFIED})
             objects.append(found)
+        return objects
+
+    # One chunk's close-ups are cut while the network looks at another's.
+    with ThreadPoolExecutor(min(network_threads(), 2)) as pool:
+        objects = list(chain.from_iterable(pool.map(cells_from, range(0, len(outlines), _CHUNK))))
     return objects, outlines.ids
 
 
