@@ -37,7 +37,11 @@ _ELONGATED = 1.2  # the usual box's longer side over its shorter
 
 
 def _sight(frame: Frame, settings: HemocytometerSettings) -> Sight:
-    return _sight_against(frame, Background(frame.eight_bit, lit_field(frame.eight_bit)))
+    return _sight_against(frame, _background(frame))
+
+
+def _background(frame: Frame) -> Background:
+    return Background(frame.eight_bit, lit_field(frame.eight_bit))
 
 
 def _sight_against(frame: Frame, background: Background) -> Sight:
@@ -84,7 +88,7 @@ def _with_dye_read(
 def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: bool) -> Array | None:
     """None where there is no dye, or where these cells are too strange to the shipped network for it to tell."""
     is_cell = ~spots.is_debris
-    background = Background(frame.eight_bit, lit_field(frame.eight_bit))
+    background = _background(frame)
     flat = _sight_against(frame, background).zoomed(WORKING_DIAMETER / float(np.median(spots.diameters[is_cell])))
     view = View(flat.shape[1] / frame.width, flat, background.colour, spots)
     if not (is_dyed or shows_dye(view, spots[is_cell])):  # not even if all were dead, as they are so far taken to be

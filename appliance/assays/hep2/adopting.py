@@ -12,8 +12,9 @@ from appliance.assays.hep2.light import SEEN_AS
 from appliance.assays.hep2.plane import antibody_plane
 from appliance.assays.hep2.settings import Hep2Settings
 from appliance.assays.trunk import Sight, Trunk
+from appliance.imaging.depth import finite
 from appliance.imaging.frame import Frame
-from appliance.vision.fluorescence import WORKING_DIAMETER, finite, preparer
+from appliance.vision.fluorescence import WORKING_DIAMETER, preparer
 from appliance.vision.network import Network
 
 

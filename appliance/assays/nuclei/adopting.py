@@ -9,8 +9,9 @@ from appliance.assays.nuclei.channel import fluorescent_channels
 from appliance.assays.nuclei.measuring import findings_of
 from appliance.assays.nuclei.settings import NucleiSettings
 from appliance.assays.trunk import Sight, Trunk
+from appliance.imaging.depth import finite
 from appliance.imaging.frame import Frame
-from appliance.vision.fluorescence import WORKING_DIAMETER, finite, preparer
+from appliance.vision.fluorescence import WORKING_DIAMETER, preparer
 from appliance.vision.network import Network
 
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.assays.detected import Detected
-from appliance.assays.findings import FOUND_AS, LEFT_OUT_FOR, Findings, FoundObject
+from appliance.assays.findings import (
+    CUT_BY_THE_EDGE,
+    FOUND_AS,
+    LEFT_OUT_FOR,
+    NOT_THE_MIDDLE_CELL,
+    Findings,
+    FoundObject,
+)
 from appliance.assays.sperm.cells import findings_of
 from appliance.assays.sperm.criteria import UNCLASSIFIED
 from appliance.assays.sperm.net import LARGEST, PREPARE, WORKING_DIAMETER, flattened, parts_of
@@ -47,7 +54,7 @@ def _counted_only(frame: Frame, settings: SpermSettings, heads: Outlines, detect
     for each, is_cut in zip(detected.as_objects(UNCLASSIFIED), heads.at_edge.tolist(), strict=True):
         counted = each.id == middle if settings.crop else not is_cut
         label = detected.labels[each.id - 1] if detected.labels and counted else UNCLASSIFIED
-        reason = {} if counted else {LEFT_OUT_FOR: "not the middle cell" if settings.crop else "cut by the edge"}
+        reason = {} if counted else {LEFT_OUT_FOR: NOT_THE_MIDDLE_CELL if settings.crop else CUT_BY_THE_EDGE}
         objects.append(replace(each, label=label, counted=counted, measures={FOUND_AS: UNCLASSIFIED, **reason}))
     return Findings(frame.width, frame.height, objects, {DOUBT: _NO_OUTLINES if objects else None}, heads.ids)
 

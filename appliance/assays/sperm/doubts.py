@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from appliance.assays.findings import CUT_BY_THE_EDGE, NOT_THE_MIDDLE_CELL
 from appliance.assays.sperm.close_up import CloseUp
 from appliance.assays.sperm.debris import is_drop
 from appliance.assays.sperm.head import Head
@@ -43,7 +44,7 @@ def reasons_to_leave_out(
     """By number. None looks at a head's shape, which would drop odd heads and flatter the sample."""
     if crop:
         middle = outlines.middle()
-        return {head.number: "not the middle cell" for head in heads if head.number != middle}
+        return {head.number: NOT_THE_MIDDLE_CELL for head in heads if head.number != middle}
     return {head.number: reason for head in heads if (reason := _reason(head, views.get(head.number), heads))}
 
 
@@ -62,7 +63,7 @@ def doubt_about(finds: Sequence[Evidence], usual_length: float, *, crop: bool) -
 def _reason(head: Head, view: CloseUp | None, heads: list[Head]) -> str | None:
     """A cut head has no view."""
     if view is None:
-        return "cut by the edge"
+        return CUT_BY_THE_EDGE
     if is_drop(head, heads):
         return "debris"
     if head.contact > _OVERLAPPING:
