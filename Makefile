@@ -11,7 +11,7 @@ demo: $(VENV)/has-product
 	$(BIN)/scopeside demo $(ARGS)
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
