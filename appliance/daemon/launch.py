@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
@@ -56,6 +57,7 @@ def bench_analyser(config: Config, data: DataFolder) -> Analyser:
     """It also applies `[compute]`, which must come first."""
     with config.checking("compute", "provider"):
         run_networks_on(config.compute)
+    cv2.setNumThreads(1)  # its idle threads spin, on cores that other pictures need
     with config.checking("assay"):
         assay = with_editions(load_assay(config.assay or DEFAULT_ASSAY), data)
     _check_analysis(config, (), config, assay)
