@@ -9,8 +9,10 @@ import typer
 from appliance.cli.options import (
     AssayArgument,
     DataOption,
+    DatasetPixelSizeOption,
     JsonOption,
     MethodOption,
+    ObjectPartsOption,
     SetOption,
     assay_with_taught,
     parse_assignments,
@@ -59,12 +61,8 @@ def evaluate(
     split: Annotated[str, typer.Option(metavar="NAME", help="The split in index.csv to score, or all.")] = "val",
     method: MethodOption = None,
     assignments: SetOption = None,
-    um_per_px: Annotated[
-        float | None, typer.Option(metavar="X", help="The pixel size in micrometres, in place of index.csv's.")
-    ] = None,
-    object_parts: Annotated[
-        str | None, typer.Option(metavar="NUMBERS", help="The numbers in parts/ that make up an object, as 1,2,3.")
-    ] = None,
+    um_per_px: DatasetPixelSizeOption = None,
+    object_parts: ObjectPartsOption = None,
     parts: Annotated[
         str | None, typer.Option(metavar="NAMES", help="The assay's parts to score, with commas between, or none.")
     ] = None,

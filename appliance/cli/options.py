@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 
 AssayArgument = Annotated[str, typer.Argument(metavar="ASSAY", help="The assay, such as hemocytometer.")]
 PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH", help="Image files or folders.", readable=False)]
+DatasetPixelSizeOption = Annotated[
+    float | None, typer.Option(metavar="X", help="The pixel size in micrometres, in place of index.csv's.")
+]
+ObjectPartsOption = Annotated[
+    str | None, typer.Option(metavar="NUMBERS", help="The numbers in parts/ that make up an object, as 1,2,3.")
+]
 MethodOption = Annotated[
     str | None, typer.Option("--method", metavar="NAME", help="Another method than the assay's default, such as paper.")
 ]

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from appliance.cli.evaluate import part_numbers
-from appliance.cli.options import AssayArgument, DataOption, JsonOption, SetOption, data_folder, parse_assignments
+from appliance.cli.options import (
+    AssayArgument,
+    DataOption,
+    DatasetPixelSizeOption,
+    JsonOption,
+    ObjectPartsOption,
+    SetOption,
+    data_folder,
+    parse_assignments,
+)
 from appliance.cli.terminal import print_json, print_table
 from appliance.errors import UsageError
 
@@ -38,12 +47,8 @@ def teach(
     classifier: Annotated[
         Literal["softmax", "lda", "qda", "svm", "forest"], typer.Option(help="For a module that selects its features.")
     ] = "softmax",
-    um_per_px: Annotated[
-        float | None, typer.Option(metavar="X", help="The pixel size in micrometres, in place of index.csv's.")
-    ] = None,
-    object_parts: Annotated[
-        str | None, typer.Option(metavar="NUMBERS", help="The numbers in parts/ that make up an object, as 1,2,3.")
-    ] = None,
+    um_per_px: DatasetPixelSizeOption = None,
+    object_parts: ObjectPartsOption = None,
     hold_back: Annotated[
         bool, typer.Option("--hold-back", help="Leave about a quarter of the fields for a rehearsal.")
     ] = False,
