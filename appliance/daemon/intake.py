@@ -15,6 +15,7 @@ from appliance.daemon.bench import Bench
 from appliance.daemon.overlaps import note_overlaps
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
 from appliance.daemon.placing import Destination, existing_sample, place, recipe_for, with_room
+from appliance.daemon.recognising import recognise, shorter_stack, was_broken
 from appliance.daemon.reporting import pool_again, save_field
 from appliance.errors import ConflictError, NotFoundError, RefusalError, ScopesideError, UsageError
 from appliance.exports.shown import as_shown
@@ -25,7 +26,6 @@ from appliance.imaging.guarded_reading import stored_frame
 from appliance.pipeline import Analyser, Page, Result, pages_of_bytes, report_again
 from appliance.pipeline.review import Review
 from appliance.sources.arrival import LIVE_SOURCES, Arrival, Side, UnfinishedError, WatchedFile
-from appliance.sources.partial_files import has_body_of, is_completed_by
 from appliance.store import captures, erasing, fields, output_queue, samples, slide_copies, slide_jobs
 from appliance.store.captures import Capture
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
@@ -93,8 +93,9 @@ class Intake:
             content = arrival.read()
         except RefusalError as refusal:
             content = refusal
+        kept = content if isinstance(content, bytes) else None
         with reading(self._writer.folder) as db:
-            same, unfinished = self._recognise(db, arrival, content if isinstance(content, bytes) else None)
+            same, unfinished = recognise(db, self._writer.folder.images, arrival, kept)
             recipe = recipe_for(db, self._bench, arrival, existing_sample(db, self._bench, arrival, chosen))
         return Taking(arrival, chosen, content, recipe, same, unfinished, advance)
 
@@ -180,7 +181,7 @@ class Intake:
         """Takes over a whole slide's copy, unless it is of a watched file that was taken before."""
         with self._writer.transaction() as db:
             earlier = captures.captures_of(db, arrival, unmodified=True)
-            broken = next((each for each in earlier if each.sha256 != sha256 and _was_broken(db, each)), None)
+            broken = next((each for each in earlier if each.sha256 != sha256 and was_broken(db, each)), None)
             # A stalled copy over a file that was already taken ends where it began.
             before = broken and captures.capture_before(db, broken)
             same = next((each for each in (*earlier, before) if each and each.sha256 == sha256), None)
@@ -201,7 +202,7 @@ class Intake:
         """Stores a whole slide's result. It is in no sample if its own was signed or filled meanwhile."""
         slide_jobs.end_job(db, job.id)
         before = captures.capture_before(db, Capture(job.capture_id, job.sha256, job.image_file))
-        if before and _was_broken(db, before):
+        if before and was_broken(db, before):
             self._retire(db, before, job.capture_id)
         for old in fields.listed(db, [job.replaces] if job.replaces else []):
             if not old["signed"]:
@@ -255,7 +256,7 @@ class Intake:
         if file and taking.recipe.objective:
             captures.note_objective(db, capture_id, taking.recipe.objective)
         if file:
-            self._mark_taken(db, file, capture_id, taking.unfinished or _shorter_stack(db, file, analysed))
+            self._mark_taken(db, file, capture_id, taking.unfinished or shorter_stack(db, file, analysed))
         return self._add_unpooled(db, capture_id, analysed, sample, side, keep_settings=file is not None)
 
     def _add(
@@ -316,32 +317,6 @@ class Intake:
                 _replace(db, field["id"])
                 pool_again(db, self._bench, field["sample_id"])
 
-    def _recognise(
-        self, db: Database, arrival: Arrival, content: bytes | None
-    ) -> tuple[Capture | None, Capture | None]:
-        """The capture that already holds this file, and the one that holds it half-written."""
-        if not (earlier := captures.captures_of(db, arrival)):
-            return None, None
-        sha256 = captures.sha256_of(content)
-        for capture in captures.captures_of(db, arrival, unmodified=True):
-            if capture.sha256 == sha256:
-                return capture, None
-        for capture in earlier:
-            if self._is_start_of(db, capture, content):
-                # A stalled copy over a file that was already taken ends where it began.
-                before = captures.capture_before(db, capture)
-                return before if before and before.sha256 == sha256 else None, capture
-        return None, None
-
-    def _is_start_of(self, db: Database, capture: Capture, content: bytes | None) -> bool:
-        if capture.image_file is None:
-            return capture.sha256 is None
-        with suppress(RefusalError):  # it is gone, or is a whole slide
-            stored = read_content(self._writer.folder.images / capture.image_file)
-            if content is not None and content != stored:
-                return is_completed_by(stored, content) or (_was_broken(db, capture) and has_body_of(stored, content))
-        return False
-
     def _forget_simulated(self) -> None:
         with self._writer.transaction() as db:
             if captures.sources(db) == {"simulator"}:  # real samples are out of its reach
@@ -372,27 +347,10 @@ def _replace(db: Database, result_id: int) -> None:
     output_queue.queue(db, result_id)
 
 
-def _shorter_stack(db: Database, file: WatchedFile, analysed: list[NewField]) -> Capture | None:
-    """What the file last held, if that was its first pages: a stack that is written plane by plane."""
-    if len(analysed) < 2 or (last := captures.last_capture(db, file)) is None:
-        return None
-    held = [each for each in captures.pictures_of(db, last) if each]
-    now = [each.pixels_sha256 for each in analysed if each.pixels_sha256]
-    return last if held and len(held) < len(now) and held == now[: len(held)] else None
-
-
 def _open_sample(db: Database, sample_id: int | None) -> Sample | None:
     with suppress(ConflictError, NotFoundError):
         return None if sample_id is None else with_room(db, sample_id)
     return None
-
-
-def _was_broken(db: Database, capture: Capture) -> bool:
-    """Whether it was refused, and not as a sound slide that lacks a pixel size or was cancelled."""
-    results = fields.listed(db, fields.ids_of_capture(db, capture.id))
-    return bool(results) and all(
-        each["status"] != "ok" and (not each.get("whole_slide") or "damaged" in each["error"]) for each in results
-    )
 
 
 def new_field(result: Result, frame: object) -> NewField:
