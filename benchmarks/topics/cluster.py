@@ -12,7 +12,7 @@ from benchmarks.archives import SETS, archive, processor_seconds, timed_analyze
 from benchmarks.bench import Bench
 from benchmarks.figures import COUNT, MILLISECONDS, Figure, Table
 
-FILES, FEW = 400, 20  # a run of a few is subtracted, and with it the start
+FILES, FEW = 150, 10  # a run of a few is subtracted, and with it the start
 _IDLE_S = 10
 _HOURS_A_MILLION = 1e6 / 3600
 _LOOPBACK = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
