@@ -22,7 +22,7 @@ REWRITTEN = {
     ),
     # sperm-net
     "5b4493c6e683f1049c71f75e469082fa435adcafdac39e00e240360aad1b6091": (
-        "7970cb74669440a2e2c5171162fa14f2608148b29efe465ae2e4a24ba8dd05c6"
+        "f007f9a639f7d04492d33cabd7f84fae21d95bf6c79d0e5c206c37cce0589fb4"
     ),
 }
 

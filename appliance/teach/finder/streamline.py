@@ -46,19 +46,19 @@ class _Graph:
         return name
 
 
-def streamline(path: Path) -> None:
-    """A network that ends in a sigmoid then gives its chances as uint8, with 255 for 1."""
+def streamline(path: Path, *, levels: bool = True) -> None:
+    """With `levels`, a network that ends in a sigmoid then gives its chances as uint8, with 255 for 1."""
     model = onnx.load(path)
     graph, output = _Graph(model), model.graph.output[0]
     for node in graph.nodes:
         if node.op_type == "QuantizeLinear" and graph.source(node).op_type == "Resize":
             _double_by_tiling(graph, node)
     last = graph.makers[output.name]
-    if last.op_type == "Sigmoid":
+    if last.op_type != "Sigmoid":
+        _shuffle_in_blocks(graph, last)
+    elif levels:
         _end_in_levels(graph, last)
         output.type.tensor_type.elem_type = TensorProto.UINT8
-    else:
-        _shuffle_in_blocks(graph, last)
     nodes = list(graph.leading_to(output.name, {}).values())
     used = {name for node in nodes for name in node.input}
     constants = [numpy_helper.from_array(value, name) for name, value in graph.constants.items() if name in used]

@@ -77,7 +77,7 @@ def main() -> None:
     target = options.out or MODELS / f"{options.assay}-net" / "model.onnx"
     target.parent.mkdir(exist_ok=True)
     quantise(options.run / "chances.onnx", target, (crop[None].numpy() for crops in calibration for crop in crops))
-    streamline(target)
+    streamline(target, levels=options.assay != "sperm")  # the parts of small heads lose by any rounding
     note_learnt(target, options.also)
 
 
