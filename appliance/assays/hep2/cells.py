@@ -22,7 +22,7 @@ from appliance.vision.outlines import Outlines
 from appliance.vision.raw_levels import clipping_level, full_scale, grey_step, has_structure, overview, sample_of
 from appliance.vision.shape import shape_of
 
-_CHUNK = 16  # cells whose close-ups are held at once
+_CHUNK = 16  # cells that are classed at once; more would leave the processor's cache
 _SLIVER = 0.75  # of the view's diameter: less of a nucleus at the picture's edge shows no pattern
 _CUT_OUT_FILL = 0.7  # a nucleus's diameter over the side of a picture that is cut close round it
 _LEAST_FILL = 0.5  # a smaller outline in a close cut is a nucleolus or a Golgi stack

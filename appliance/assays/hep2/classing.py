@@ -11,7 +11,6 @@ from appliance.assays.hep2.texture import texture_of
 from appliance.imaging.frame import Array
 from appliance.vision.network import Network
 
-_BATCH = 16  # more would leave the processor's cache
 _TURNS = 8
 _TEXTURED = [CLASSES.index(label) for label in TEXTURES]
 _NETWORK_SAY = 0.5  # against the texture model's 1
@@ -25,8 +24,7 @@ class Classifier:
     texture_model: Network
 
     def chances(self, close_ups: list[Array]) -> Array:
-        batches = (network_input(close_ups[start : start + _BATCH]) for start in range(0, len(close_ups), _BATCH))
-        logits = np.concatenate([self.network(batch)[0] for batch in batches]).reshape(len(close_ups), -1)
+        logits = self.network(network_input(close_ups))[0].reshape(len(close_ups), -1)
         return _shares(np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float))
 
     def chances_of_cut_out(self, plane: Array, centre: tuple[float, float], diameter: float) -> Array:
