@@ -1,6 +1,7 @@
 """A watched folder: offers each image file once it is whole. The folder itself is the queue."""
 
 import logging
+import math
 import os
 import stat
 import time
@@ -132,21 +133,23 @@ class FolderSource:
         with closing(FolderEvents(None if is_polled else tree.root)) as events:
             whole, changed = Scans(tree.files, REST_PER_SCAN), Scans(tree.files_of_changed_folders, REST_PER_SCAN)
             whole.begin()
-            is_in_order = False  # until a scan has shown which files are the oldest
+            in_order_at = math.inf  # when a scan has shown which files are the oldest, and its last find is due
             while not stop.is_set() and self._is_still(identity):
                 self.pulse.beat()
                 if self._follow(events, tree) or self._backlog.make_room():
                     whole.begin()
-                    is_in_order = False
+                    in_order_at = math.inf
                 if whole.is_under_way or not self._backlog.beyond:
                     whole.advance(self._notice)
                 if not (events.is_listening or whole.is_under_way or self._backlog.beyond):
                     changed.advance(self._notice_if_new)
                 self._problem = tree.problem
-                is_in_order = is_in_order or not whole.is_under_way
+                if not whole.is_under_way:
+                    in_order_at = min(in_order_at, time.monotonic() + self._patience.settled)
                 if self._backlog.renumbered and not whole.is_under_way:
                     taker.renumber(self._backlog.renumbered)
                     self._backlog.renumbered = []
+                is_in_order = time.monotonic() >= in_order_at
                 if not (is_in_order and self._offer(tree, events, taker)) and not whole.is_under_way:
                     stop.wait(TICK_S)
 

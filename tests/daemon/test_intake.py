@@ -12,6 +12,7 @@ import pytest
 import tifffile
 
 from appliance.errors import RefusalError
+from appliance.sources.folder import stamp_of
 from tests.daemon.rig import BRISK, discs, encoded, eventually, half_filled, running
 
 
@@ -27,6 +28,21 @@ def test_files_are_taken_once_across_restarts_oldest_first(tmp_path):
     (inbox / "c.png").write_bytes(encoded(3))
     with running(tmp_path) as rig:
         rig.expect(("day 1/b.PNG", 2), ("a.png", 1), ("c.png", 3))
+
+
+def test_the_oldest_file_comes_first_even_if_a_slow_scan_finds_it_last(tmp_path, monkeypatch):
+    def slow_stamp_of(path):
+        time.sleep(2 * BRISK.settled)
+        return stamp_of(path)
+
+    monkeypatch.setattr("appliance.sources.folder.stamp_of", slow_stamp_of)
+    (tmp_path / "inbox/deep").mkdir(parents=True)
+    for age, name in enumerate(["a.png", "deep/b.png"], 1):
+        (tmp_path / "inbox" / name).write_bytes(encoded(age))
+        os.utime(tmp_path / "inbox" / name, (1000 - age, 1000 - age))
+    with running(tmp_path) as rig:
+        eventually(lambda: len(rig.counts()) == 2)
+        assert rig.counts() == [("deep/b.png", 2), ("a.png", 1)]
 
 
 def test_the_file_is_left_alone_and_a_copy_is_kept(rig):
