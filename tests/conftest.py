@@ -2,19 +2,28 @@
 
 import importlib.util
 import shutil
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 import appliance  # noqa: F401 - turns onnxruntime's telemetry off before any test can import it
 from appliance.cli.main import app
+from tests.patience import PATIENT
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+    database=None,
+    max_examples=50,
+)
 settings.load_profile("seeded")
 
 
@@ -24,9 +33,27 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("require_browser") and not (
-        shutil.which("chromium") and importlib.util.find_spec("playwright")
+        shutil.which("chromium-headless-shell") and importlib.util.find_spec("playwright")
     ):
-        raise pytest.UsageError("the browser's tests need chromium on the PATH, and playwright")
+        raise pytest.UsageError("the browser's tests need chromium-headless-shell on the PATH, and playwright")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def patient() -> Iterator[None]:
+    with pytest.MonkeyPatch.context() as patch:
+        for name, seconds in PATIENT.items():
+            patch.setattr(name, seconds)
+        yield
+
+
+@pytest.fixture
+def midday() -> Iterator[None]:
+    """A time zone in which no day ends during the test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", f"NOON{time.gmtime().tm_hour - 12:+}")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture(scope="session")

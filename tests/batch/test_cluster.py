@@ -43,6 +43,8 @@ def client(installed):
 @pytest.fixture
 def on_cluster(client, monkeypatch):
     monkeypatch.setattr(workers, "ROLL_CALL_S", 0.05)
+    monkeypatch.setattr(workers, "CONNECTING_S", PATIENCE_S)
+    monkeypatch.setattr(workers, "FIRST_WORKER_S", PATIENCE_S)
     monkeypatch.setattr("appliance.batch.spreading.MOST_FILES", 24)
     client.wait_for_workers(2, PATIENCE_S)
     return "--scheduler", client.scheduler.address
@@ -204,8 +206,8 @@ def test_a_scheduler_that_cannot_be_reached_is_named_in_one_line(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        run = Field(tmp_path, [1]).start("--scheduler", address, before=before)
-        stdout, stderr = run.communicate(timeout=PATIENCE_S)
+        with Field(tmp_path, [1]).start("--scheduler", address, before=before) as run:
+            stdout, stderr = run.communicate(timeout=PATIENCE_S)
     assert (run.returncode, stdout, stderr.count("\n")) == (1, "", 1)
     assert f"the scheduler at {address} cannot be reached" in stderr
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ HELD, DEADLY = 8, 9  # spots
 MODEL = NUCLEI.method(NUCLEI.default_method).models[0]
 ROOT = Path(__file__).parents[2]
 PATIENCE_S = 120
+# A script's background job ignores it, and so would all that such a test run starts.
+HEEDS_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 
 
 def _find(frame, settings, networks):
@@ -53,12 +56,19 @@ class Field:
     def holder(self):
         return wait_for(lambda: [process for spots, process in self.counted() if spots == HELD])[-1]
 
+    @contextmanager
     def start(self, *options, before=""):
         """The command as a terminal starts it, in a group of its own."""
-        code = f"{before}\nfrom appliance.cli.main import app; app()"
+        code = f"{HEEDS_CTRL_C}\n{before}\nfrom appliance.cli.main import app; app()"
         command = [sys.executable, "-c", code, *map(str, (*self.arguments, *options))]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, **pipes, text=True, start_new_session=True)
+        with subprocess.Popen(command, **pipes, text=True, start_new_session=True) as run:
+            try:
+                yield run
+            except BaseException:  # or a failed test would wait for ever for a picture that is held up
+                with suppress(ProcessLookupError):
+                    os.killpg(run.pid, signal.SIGKILL)
+                raise
 
 
 def wait_for(condition):

@@ -65,10 +65,12 @@ def half_filled(bitmap: bytes) -> bytes:
     return bitmap[: -WIDTH * HEIGHT // 2].ljust(len(bitmap), b"\0")
 
 
-def eventually(condition: Callable[[], object], seconds: float = 30) -> None:
+def eventually(
+    condition: Callable[[], object], seconds: float = 60, complaint: Callable[[], str] = lambda: "it never happened"
+) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, complaint()
         time.sleep(0.02)
 
 
@@ -88,15 +90,28 @@ class Rig:
 
     def expect(self, *counts: tuple[str, int | None]) -> None:
         """Waits for exactly these, and sees that nothing follows them."""
-        eventually(lambda: self.counts() == list(counts))
+        wanted = list(counts)
+        eventually(lambda: self.counts() == wanted, complaint=lambda: self._instead_of(wanted))
         time.sleep(0.1)
-        assert self.counts() == list(counts)
+        assert self.counts() == wanted, self._instead_of(wanted)
+
+    def _instead_of(self, wanted: object) -> str:
+        errors = {each["image"]: each["error"] for each in self.results() if each["error"]}
+        status = {key: self.get("/status")[key] for key in ("sources", "jobs")}
+        return f"wanted {wanted}, but saw {self.counts()}, with the errors {errors} and {status}"
+
+    def save(self, name: str, content: bytes) -> None:
+        """A new file, all at once: a writer that stalled for longer than `BRISK` allows would get a refusal first."""
+        path = self.inbox / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_name(".saving").write_bytes(content)
+        path.with_name(".saving").replace(path)
 
     def add(self, name: str, content: bytes) -> dict:
-        (self.inbox / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.inbox / name).write_bytes(content)
-        eventually(lambda: name in dict(self.counts()))
-        return self.api.get(f"/results/{self.results()[0]['id']}").json()
+        """Saves a new file, and gives its result."""
+        self.save(name, content)
+        eventually(lambda: name in dict(self.counts()), complaint=lambda: self._instead_of(name))
+        return self.get(f"/results/{next(each['id'] for each in self.results() if each['image'] == name)}")
 
     def get(self, path: str, **query: object) -> dict:
         return self.api.get(path, params=query).raise_for_status().json()

@@ -32,10 +32,11 @@ def streaming() -> Iterator[Peer]:
         def frames():
             for number in count():
                 time.sleep(0.05)
-                if peer.mode in ("busy", "closed"):
+                mode, picture = peer.mode, peer.picture  # which the test may change at any moment
+                if mode in ("busy", "closed"):
                     return
-                noise = np.random.default_rng(number * (peer.mode != "repeat")).integers(0, 4, peer.picture.shape[:2])
-                yield jpeg(cv2.add(peer.picture, np.dstack([noise.astype(np.uint8)] * 3)))
+                noise = np.random.default_rng(number * (mode != "repeat")).integers(0, 4, picture.shape[:2])
+                yield jpeg(cv2.add(picture, np.dstack([noise.astype(np.uint8)] * 3)))
 
         peer.picture, peer.frames = field(1), frames
         yield peer
@@ -63,10 +64,7 @@ def wait_until_told(rig: Rig, words: str) -> dict:
 
     def is_told() -> bool:
         frames.append(rig.get("/live/frame", after=frames[-1]["number"]) or frames[-1])
-        return words in frames[-1].get("outcome", {}).get("message", "")
+        return "outcome" in frames[-1] and words in frames[-1]["outcome"]["message"]
 
-    try:
-        eventually(is_told)
-    except AssertionError:
-        raise AssertionError(f"wanted {words!r}, but the last word was {frames[-1].get('outcome')}") from None
+    eventually(is_told, complaint=lambda: f"wanted {words!r}, but the last word was {frames[-1].get('outcome')}")
     return frames[-1]

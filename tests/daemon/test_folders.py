@@ -145,16 +145,23 @@ def test_a_hung_share_holds_up_neither_another_folder_nor_the_end(tmp_path, monk
 
 def test_an_analysis_that_stands_still_is_reported(rig, monkeypatch):
     monkeypatch.setattr("appliance.sources.pulse.STALLED_S", 0.1)
-    goes_on, analyse = Event(), rig.station.intake.analyse
-    monkeypatch.setattr(rig.station.intake, "analyse", lambda taking: goes_on.wait() and analyse(taking))
-    (rig.inbox / "a.png").write_bytes(encoded(2))
+    has_begun, goes_on, analyse = Event(), Event(), rig.station.intake.analyse
+
+    def held_up(taking):
+        has_begun.set()
+        goes_on.wait()
+        return analyse(taking)
+
+    monkeypatch.setattr(rig.station.intake, "analyse", held_up)
+    rig.save("a.png", encoded(2))
     try:
+        eventually(has_begun.is_set)
         eventually(lambda: rig.station.stalled() == [str(rig.inbox)])
         assert [each.stat().st_size for each in (rig.station.folder.root / "attempts").iterdir()] == [1]
     finally:
         goes_on.set()
     rig.expect(("a.png", 2))
-    assert rig.station.stalled() == []
+    eventually(lambda: rig.station.stalled() == [])
     eventually(lambda: not any((rig.station.folder.root / "attempts").iterdir()))
 
 

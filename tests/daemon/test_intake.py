@@ -72,6 +72,7 @@ def test_a_renamed_file_is_not_taken_again_but_a_copy_is(rig):
 def test_links_to_a_file_are_files_of_their_own(rig):
     rig.add("a.png", encoded(3))
     (rig.inbox / "b.png").hardlink_to(rig.inbox / "a.png")
+    rig.expect(("a.png", 3), ("b.png", 3))  # links have one age, so two made together come in either order
     (rig.inbox / "c.png").symlink_to(rig.inbox / "a.png")
     rig.expect(("a.png", 3), ("b.png", 3), ("c.png", 3))
 
@@ -116,15 +117,19 @@ def test_temporary_hidden_and_other_files_are_passed_over(rig):
     rig.expect(("a.png", 3))
 
 
-def test_a_file_that_is_still_open_is_waited_for(rig):
+def test_a_file_that_is_still_open_is_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.sources.scanning.SHORTEST_REST_S", 1000)  # no scan outruns the kernel's news
     content = encoded(12, ".jpg")
-    rig.add("first.png", encoded(1))
-    with (rig.inbox / "a.jpg").open("wb", buffering=0) as file:
-        file.write(content[: len(content) // 2])
-        time.sleep(2 * BRISK.undecodable)
-        rig.expect(("first.png", 1))
-        file.write(content[len(content) // 2 :])
-    rig.expect(("first.png", 1), ("a.jpg", 12))
+    with running(tmp_path) as rig:
+        rig.add("first.png", encoded(1))
+        with (rig.inbox / ".a.jpg").open("wb", buffering=0) as file:
+            file.write(content[: len(content) // 2])
+            (rig.inbox / ".a.jpg").rename(rig.inbox / "a.jpg")  # only a write shows that it is open
+            eventually(lambda: rig.source()["waiting"])
+            time.sleep(2 * BRISK.undecodable)
+            rig.expect(("first.png", 1))
+            file.write(content[len(content) // 2 :])
+        rig.expect(("first.png", 1), ("a.jpg", 12))
 
 
 @pytest.mark.parametrize(("suffix", "preallocated"), [(".png", False), (".jpg", True), (".webp", True)])
@@ -150,7 +155,7 @@ def test_a_stalled_copy_over_a_taken_file_doubles_nothing(rig):
 
 def test_a_preallocated_bitmap_is_waited_for(rig):
     content = encoded(12, ".bmp")
-    (rig.inbox / "a.bmp").write_bytes(half_filled(content))
+    rig.save("a.bmp", half_filled(content))
     eventually(lambda: rig.source()["waiting"] == 1)
     rig.expect()
     (rig.inbox / "a.bmp").write_bytes(content)
@@ -266,10 +271,10 @@ def test_intake_pauses_while_the_data_folder_cannot_be_written_and_loses_nothing
     images = rig.station.folder.images
     images.rmdir()
     images.touch()
-    (rig.inbox / "a.png").write_bytes(encoded(2))
+    rig.save("a.png", encoded(2))
     eventually(lambda: rig.source()["state"] == "paused")
     assert rig.results() == []
     images.unlink()
     images.mkdir(exist_ok=True)
     rig.expect(("a.png", 2))
-    assert rig.source()["state"] == "running"
+    eventually(lambda: rig.source()["state"] == "running")

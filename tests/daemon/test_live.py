@@ -111,10 +111,10 @@ def test_a_camera_that_is_down_says_why_and_holds_up_nothing(rig):
         slide.mode = "repeat"
         eventually(lambda: camera(rig)["state"] == "frozen")
         slide.mode = "busy"
-        eventually(lambda: "in use" in camera(rig)["cause"])
+        eventually(lambda: "in use" in str(camera(rig)["cause"]))
         assert camera(rig)["state"] == "offline"
         assert "in use" in rig.api.post("/live/capture").json()["detail"]
-        assert rig.get("/live/frame") is None
+        eventually(lambda: rig.get("/live/frame") is None)
         assert rig.add("a.png", encoded(3))["summary"]["count"] == 3
         assert "s3cr" not in rig.api.get("/status").text
         before, slide.mode = camera(rig)["analysed"], "good"

@@ -77,8 +77,7 @@ def picture(rig, path, **query):
 
 
 def test_a_slide_shows_its_progress_holds_up_no_picture_and_outlasts_its_original(gate, rig, tmp_path, content):
-    (rig.inbox / "mouse 1").mkdir()
-    (rig.inbox / "mouse 1" / "a.ome.tif").write_bytes(content)
+    rig.save("mouse 1/a.ome.tif", content)
     job, _ = held_up(rig, tmp_path)
     assert (job["state"], job["total"], job["things"]) == ("measuring", 4, "blots")
     rig.add("field.png", cv2.imencode(".png", PIXELS[300:720, 300:720])[1].tobytes())
@@ -140,7 +139,7 @@ def test_outlines_and_exports_are_in_full_resolution_pixels_and_follow_edits(rig
 
 
 def test_a_cancelled_slide_frees_its_workers_and_can_be_tried_again(gate, rig, tmp_path, content):
-    (rig.inbox / "a.ome.tif").write_bytes(content)
+    rig.save("a.ome.tif", content)
     job, worker = held_up(rig, tmp_path)
     cancelled = rig.post(f"/jobs/{job['id']}/cancel", by="Ada")
     assert (cancelled["status"], cancelled["error"]) == ("refused", "its analysis was cancelled by Ada")
@@ -238,14 +237,15 @@ def test_a_stalled_copy_is_refused_until_it_is_whole_and_a_renamed_slide_is_not_
     rig.expect(("a.svs", 4))
     (rig.inbox / "a.svs").rename(rig.inbox / "b.svs")
     eventually(lambda: len(rig.station.taken_files()) == 2)
-    assert (rig.counts(), rig.get("/jobs")["jobs"]) == ([("a.svs", 4)], [])
+    finished(rig)
+    assert rig.counts() == [("a.svs", 4)]
 
 
 def test_a_slide_waits_for_room_and_says_so(rig, content, monkeypatch):
     monkeypatch.setattr(keeper, "RETRY_S", 0.1)
     monkeypatch.setattr(slide_copies, "SPARE_BYTES", 10**18)
     assert rig.api.post("/uploads", params={"name": "a.tif"}, content=content).status_code == 507
-    (rig.inbox / "a.tif").write_bytes(content)
+    rig.save("a.tif", content)
     eventually(lambda: any("no room" in (each["problem"] or "") for each in rig.get("/jobs")["jobs"]))
     monkeypatch.setattr(slide_copies, "SPARE_BYTES", 0)
     rig.expect(("a.tif", 4))
@@ -259,7 +259,7 @@ def test_a_slide_that_is_cancelled_while_it_is_copied_leaves_no_copy(rig, tmp_pa
         return copy_slide(*arguments)
 
     monkeypatch.setattr(slide_copies, "copy_slide", cancelled_midway)
-    (rig.inbox / "a.tif").write_bytes(content)
+    rig.save("a.tif", content)
     rig.expect(("a.tif", None))
     assert ("cancelled by Ada" in rig.results()[0]["error"], kept(tmp_path)) == (True, [])
     monkeypatch.setattr(slide_copies, "copy_slide", copy_slide)

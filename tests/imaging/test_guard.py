@@ -32,13 +32,17 @@ def until(condition):
 
 
 @pytest.mark.parametrize(
-    ("work", "cause"),
-    [(SPIN, "did not finish"), ((time.sleep, 600), "did not finish"), ((ctypes.string_at, 0), "crashed")],
+    ("work", "limits", "cause"),
+    [
+        (SPIN, {"LEAST_SECONDS": 0.05, "PATIENCE": 1000}, "did not finish"),
+        ((time.sleep, 600), {"PATIENCE": 0.02}, "did not finish"),
+        ((ctypes.string_at, 0), {}, "crashed"),
+    ],
 )
-def test_a_hang_or_a_crash_is_a_refusal_and_the_next_file_is_read(work, cause, monkeypatch):
+def test_a_hang_or_a_crash_is_a_refusal_and_the_next_file_is_read(work, limits, cause, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(DecoderLostError, match=cause):
-        patch.setattr(guard, "LEAST_SECONDS", 0.05)
-        patch.setattr(guard, "PATIENCE", 4 if work[0] is time.sleep else 1000)
+        for name, limit in limits.items():
+            patch.setattr(guard, name, limit)
         call_guarded(0, *work)
     np.testing.assert_array_equal([page.frame.pixels for page in pages_of_bytes(CONTENT, "a")], STACK)
 

@@ -1,5 +1,6 @@
 """Retention takes only what is old and that nobody has worked on."""
 
+import time
 from contextlib import closing
 from functools import partial
 from sqlite3 import connect
@@ -25,8 +26,8 @@ TODAY_S = 1.8e9
 def grow_old(rig, days):
     """What is stored now."""
     with rig.station.writer.transaction() as db:
-        ages.count_time(db, TODAY_S, 0)
-        ages.count_time(db, TODAY_S, days * DAY_S)
+        ages.count_time(db, time.time(), 0)
+        ages.count_time(db, time.time(), days * DAY_S)
 
 
 def removed(rig, keep_days=30):

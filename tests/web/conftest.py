@@ -7,16 +7,17 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.daemon.rig import running
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
+    """Without windows or an emulated GPU, which would double the cost of each page."""
+    if not (chromium := shutil.which("chromium-headless-shell")):
+        pytest.skip("chromium-headless-shell is not installed")
     with sync_playwright() as playwright:
         offline = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*offline, "--disable-gpu"])
 
 
 @pytest.fixture
@@ -35,6 +36,7 @@ def visit(browser, rig):
 
     def visit(path="", **options):
         page = browser.new_page(viewport={"width": 1024, "height": 600}, **options)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(rig.url) or faults.append(request.url))

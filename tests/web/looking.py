@@ -9,8 +9,8 @@ def headline(page, key):
 
 def press(page, name):
     """The button of that name; in the dialog, while one is open."""
-    dialog = page.get_by_role("dialog")
-    (dialog if dialog.count() else page).get_by_role("button", name=name, exact=True).click()
+    in_front = page.locator("dialog[open], body:not(:has(dialog[open]))")  # looked for afresh, as one opens or closes
+    in_front.get_by_role("button", name=name, exact=True).click()
 
 
 def on_screen(page, x, y):

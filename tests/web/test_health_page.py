@@ -1,9 +1,12 @@
 import cv2
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.drifting import Wear, store_days
 from tests.daemon.rig import eventually, running
 from tests.service.test_drift import field
+
+pytestmark = pytest.mark.usefixtures("midday")
 
 
 def test_a_worn_instrument_is_flagged_apart_from_a_steady_one_and_can_be_taken_as_normal(rig, visit):

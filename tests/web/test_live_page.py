@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from appliance.simulation.microscope import TRAVEL_UM
 from appliance.sources.camera import parse_spec
 from tests.daemon.rig import eventually
 from tests.daemon.slide import DISCS, camera_on, field
@@ -63,8 +64,10 @@ def test_the_page_moves_the_simulators_stage_and_focus(rig, visit):
     press(page, "Raise the focus")
     expect(page.get_by_role("button", name="Move by itself")).to_be_visible()
     eventually(lambda: rig.get("/status")["camera"]["stage"]["defocus_um"] == 15)
-    page.keyboard.press("ArrowUp")
-    eventually(lambda: rig.get("/status")["camera"]["stage"]["y_um"] < 0)
+    rig.post("/live/stage", down_um=-5000)  # to its end, wherever its tour had taken it
+    eventually(lambda: rig.get("/status")["camera"]["stage"]["y_um"] == TRAVEL_UM[0])
+    page.keyboard.press("ArrowDown")
+    eventually(lambda: rig.get("/status")["camera"]["stage"]["y_um"] > TRAVEL_UM[0] + 500)
 
 
 def test_a_basler_camera_is_set_from_the_page(rig, visit, monkeypatch):

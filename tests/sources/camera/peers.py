@@ -27,7 +27,7 @@ def jpeg(pixels: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", pixels[..., ::-1])[1].tobytes()
 
 
-def until(condition, what: str = "", seconds: float = 40):
+def until(condition, what: str = "", seconds: float = 60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
@@ -44,6 +44,11 @@ def reaches(camera, state: str, cause: str = ""):
         return until(is_there)
     except AssertionError:
         raise AssertionError(f"wanted {state} ({cause}), but it is {camera.status}") from None
+
+
+def went_offline(caplog, cause: str):
+    """For a trouble that passes by itself, and so may be over before a test looks at the status."""
+    until(lambda: any("is offline" in each and cause in each for each in caplog.messages), cause)
 
 
 class Peer(ThreadingTCPServer):

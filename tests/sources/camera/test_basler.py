@@ -7,12 +7,14 @@ import pytest
 from appliance.sources.camera import BaslerSettings, Camera, parse_spec
 from appliance.sources.camera.basler import open_basler
 from appliance.sources.camera.driver import CameraError
-from tests.sources.camera.peers import HEIGHT, ORANGE, WIDTH, picture, reaches, until
+from tests.patience import LONG_S
+from tests.sources.camera.peers import HEIGHT, ORANGE, WIDTH, picture, reaches, until, went_offline
 
 
 @pytest.fixture(autouse=True)
 def emulator(monkeypatch):
     monkeypatch.setenv("PYLON_CAMEMU", "1")
+    monkeypatch.setattr("appliance.sources.camera.basler.READ_TIMEOUT_S", LONG_S)
 
 
 def playing(folder, pictures, pixel_format="RGB8Packed") -> BaslerSettings:
@@ -65,11 +67,11 @@ def test_another_serial_number_is_not_taken_for_the_one_asked():
         pass
 
 
-def test_it_comes_back_with_its_settings_after_each_trouble(tmp_path):
+def test_it_comes_back_with_its_settings_after_each_trouble(tmp_path, caplog):
     with Camera(parse_spec("basler"), playing(tmp_path, [picture(each) for each in range(7)])) as camera:
         until(camera.next_frame)
         camera.command({"FirePnPCallback": None})
-        reaches(camera, "offline", "unplugged")
+        went_offline(caplog, "unplugged")
         assert until(camera.next_frame).frame.pixels.shape == (HEIGHT, WIDTH, 3)
         camera.command({"AcquisitionFrameRate": 20.0, "ForceFailedBufferCount": 1000, "ForceFailedBuffer": None})
         reaches(camera, "offline", "damaged")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -13,7 +14,7 @@ import pytest
 
 from appliance.sources.camera import Camera, parse_spec
 from appliance.sources.camera import camera as supervision
-from tests.sources.camera.peers import Mjpeg, Rtsp, reaches, serving, until
+from tests.sources.camera.peers import Mjpeg, Rtsp, reaches, serving, until, went_offline
 
 
 @pytest.fixture(scope="module", params=["simulator", "basler", Mjpeg, Rtsp])
@@ -42,21 +43,21 @@ def test_a_slow_reader_misses_frames_and_gets_the_newest(camera):
     assert until(lambda: camera.next_frame(first.number)).number >= later.number
 
 
-def test_a_crashed_driver_is_replaced(camera):
+def test_a_crashed_driver_is_replaced(camera, caplog):
     os.kill(camera.process_id, signal.SIGKILL)
-    reaches(camera, "offline", "crashed")
+    went_offline(caplog, "crashed")
     assert until(camera.next_frame)
 
 
-def test_a_hung_driver_is_killed_and_replaced(camera, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(supervision, "SILENT_S", 0.5)
-        until(lambda: camera.next_frame(until(camera.next_frame).number))
-        hung = camera.process_id
-        os.kill(hung, signal.SIGSTOP)
-        reaches(camera, "offline", "hangs")
+def test_a_hung_driver_is_killed_and_replaced(camera, monkeypatch, caplog):
+    until(camera.next_frame)
+    os.kill(hung := camera.process_id, signal.SIGSTOP)
+    time.sleep(0.2)  # for its last words, or the silence must be sat out
+    later = SimpleNamespace(monotonic=lambda: time.monotonic() + supervision.SILENT_S)
+    monkeypatch.setattr(supervision, "time", later)
+    went_offline(caplog, "hangs")
     assert until(camera.next_frame)
-    assert not psutil.pid_exists(hung)
+    until(lambda: not psutil.pid_exists(hung))
 
 
 def test_even_a_hung_process_dies_with_its_parent():
