@@ -27,6 +27,7 @@ class BaslerDriver(Driver):
         self._sample_type = np.uint16 if is_deep else np.uint8
         self._converter = pylon.ImageFormatConverter()
         self._converter.OutputBitAlignment.Value = "MsbAligned"
+        self._converter.InconvertibleEdgeHandling.Value = "Extend"  # or a Bayer frame's last row and column are black
         self._converter.OutputPixelFormat = {
             (True, False): pylon.PixelType_Mono8,
             (True, True): pylon.PixelType_Mono16,

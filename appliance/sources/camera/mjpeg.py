@@ -16,7 +16,9 @@ from appliance.sources.camera.driver import READ_TIMEOUT_S, BadFrameError, Camer
 
 LARGEST_FRAME = 32_000_000  # bytes
 LONGEST_LINE = 4096
+_JPEG_START = b"\xff\xd8"
 _ENDED = "The camera ended its stream. It may have been switched off."
+_NO_LOGIN = "The camera wants a name and a password in its address. Its login must be Basic, or Digest with MD5."
 _NO_STREAM = "The address gives no MJPEG stream. It may be the camera's web page or a single picture."
 
 
@@ -34,10 +36,12 @@ class MjpegDriver(Driver):
 
     def _next_part(self) -> bytes:
         headers: dict[bytes, bytes] = {}
-        while (line := self._line().strip()) or not headers:
+        while (line := self._line()).strip() or not headers:
+            if line.startswith(_JPEG_START):  # a part need not have headers
+                return line + self._up_to_boundary()
             name, colon, value = line.partition(b":")
             if colon:
-                headers[name.lower()] = value.strip()
+                headers[name.strip().lower()] = value.strip()
         length = headers.get(b"content-length", b"")
         if not length.isdigit():
             return self._up_to_boundary()
@@ -87,7 +91,10 @@ def _request(url: str) -> HTTPResponse:
         urllib.request.HTTPDefaultErrorHandler(),
     ):
         opener.add_handler(handler)
-    response: HTTPResponse = opener.open(bare, timeout=READ_TIMEOUT_S)
+    try:
+        response: HTTPResponse = opener.open(bare, timeout=READ_TIMEOUT_S)
+    except ValueError:  # how urllib reports a challenge that it cannot answer
+        raise CameraError(_NO_LOGIN) from None
     return response
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 
-from appliance.sources.camera.driver import READ_TIMEOUT_S, CameraError, Driver, Shot
+from appliance.sources.camera.driver import READ_TIMEOUT_S, BadFrameError, CameraError, Driver, Shot
 
 OPEN_TIMEOUT_S = 4
 ASKED_SIZE = 1600, 1200  # the device takes its nearest mode; unasked, it gives 640 x 480
@@ -19,9 +19,10 @@ class VideoDriver(Driver):
         self._when_lost = when_lost
 
     def read(self) -> Shot:
-        is_read, pixels = self._capture.read()
-        if not is_read:
-            raise CameraError(self._when_lost)
+        self.skip()
+        is_decoded, pixels = self._capture.retrieve()
+        if not is_decoded:
+            raise BadFrameError("The camera's frames arrive damaged. Try another cable or port.")
         return Shot.of(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
     def skip(self) -> None:
