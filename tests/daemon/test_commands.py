@@ -18,13 +18,14 @@ from appliance.simulation.chamber import SimulatedChamber
 from appliance.simulation.view import View
 from appliance.web.server import listen
 from tests.daemon.rig import eventually
+from tests.patience import PATIENT_COMMAND
 
 COMMAND = [sys.executable, "-m", "appliance"]
 
 
 @contextmanager
-def daemon(*arguments, **environment):
-    command = [*COMMAND, *arguments, "--port", "0"]
+def daemon(*arguments, start=COMMAND, **environment):
+    command = [*start, *arguments, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
@@ -59,7 +60,7 @@ def test_run_gives_what_analyze_gives_and_ends_cleanly(tmp_path, scopeside):
 
 
 def test_the_demo_is_marked_as_simulated_and_leaves_nothing_behind(tmp_path):
-    with daemon("demo", XDG_DATA_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as (process, api):
+    with daemon("demo", start=PATIENT_COMMAND, XDG_DATA_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as (process, api):
         eventually(lambda: total(api))
         assert api.get("/status").json()["simulated"]
         result, stage = api.get("/results/1").json(), api.get("/status").json()["camera"]["stage"]

@@ -14,7 +14,7 @@ import pytest
 from appliance.daemon.health.watchdog import Watchdog
 from appliance.sources.camera import parse_spec
 from tests.daemon.rig import encoded, eventually, running
-from tests.daemon.test_commands import COMMAND
+from tests.patience import PATIENT_COMMAND
 
 STARTING = """
 import os, signal, time
@@ -61,7 +61,8 @@ def test_it_says_when_it_is_ready_feeds_the_watchdog_and_ends_under_load_with_a_
     (inbox := tmp_path / "inbox").mkdir()
     for number in range(100):
         (inbox / f"{number}.png").write_bytes(encoded(number % 12) + bytes([number]))
-    command = [*COMMAND, "run", "--watch", inbox, "--camera", "v4l2:999", "--data", tmp_path / "data", "--port", "0"]
+    options = "--watch", inbox, "--camera", "v4l2:999", "--data", tmp_path / "data", "--port", "0"
+    command = [*PATIENT_COMMAND, "run", *options]
     with (tmp_path / "journal").open("w") as journal, ThreadPoolExecutor() as viewers:
         stream = "{0.st_dev}:{0.st_ino}".format(os.fstat(journal.fileno()))
         environment = os.environ | {"JOURNAL_STREAM": stream}
