@@ -40,18 +40,11 @@ def _add_sheet(book: Any, name: str, table: Table) -> None:
     styles = {kind: book.add_format({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()}
     for place, column in enumerate(table.columns.values()):
         sheet.set_column(place, place, max(14, len(column.title) + 2))
-        _write_text(sheet, 0, place, column.title, bold)
+        sheet.write_string(0, place, column.title, bold)
     cells = [(place, key, styles.get(column.kind)) for place, (key, column) in enumerate(table.columns.items())]
     for line, row in enumerate(table.rows, start=1):
         for place, key, style in cells:
             if isinstance(value := row.get(key), int | float):
                 sheet.write(line, place, value, style)
             elif value:
-                _write_text(sheet, line, place, str(value))
-
-
-def _write_text(sheet: Any, line: int, place: int, text: str, style: Any = None) -> None:
-    if text.startswith("<r>"):  # XlsxWriter would take it for its own rich text, and not escape it
-        sheet.write_rich_string(line, place, "<", "r", text[2:])
-    else:
-        sheet.write_string(line, place, text, style)
+                sheet.write_string(line, place, str(value))
