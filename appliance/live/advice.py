@@ -87,8 +87,13 @@ def _round_figure(value: float) -> float:
     return min((step * decade for step in (1, 2, 5, 10)), key=lambda figure: abs(math.log(figure / value)))
 
 
+def _in_volumes(dilution: float) -> str:
+    """The forms ask for volumes, as a factor alone means two things at the bench."""
+    return f"a dilution of {dilution:g} ({f'1+{dilution - 1:g}' if dilution > 1 else 'undiluted'})"
+
+
 def _dense_message(suits: float | None, factor: float) -> str:
-    cure = f"Use a dilution of {suits:g} in all" if suits else f"Dilute it another {_round_figure(factor):g}-fold"
+    cure = f"Use {_in_volumes(suits)} in all" if suits else f"Dilute it another {_round_figure(factor):g}-fold"
     return f"The sample is too dense: cells may hide each other. {cure}."
 
 
@@ -96,7 +101,7 @@ def _thin_message(suits: float | None) -> str:
     if suits is None:
         cure = "Dilute it less, or spin it down"
     elif suits >= 1:
-        cure = f"Use a dilution of {suits:g}"
+        cure = f"Use {_in_volumes(suits)}"
     else:
         cure = f"Spin it down, resuspend it in 1/{1 / suits:g} of its volume and count it undiluted"
     return f"The sample is too thin for a quick count. {cure}."

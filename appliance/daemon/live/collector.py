@@ -10,6 +10,7 @@ from appliance.daemon.live.setup import CameraSetup
 from appliance.daemon.live.target import Target, advice_for
 from appliance.daemon.pictures import as_png
 from appliance.daemon.placing import Destination
+from appliance.imaging.exposure import Exposure
 from appliance.imaging.frame import Frame
 from appliance.live.capture import FieldWatch, Sight, State
 from appliance.live.scale import owes_scale_to_few_cells
@@ -41,13 +42,13 @@ class Outcome:
 
 
 class Collector:
-    """For one thread, which calls `aim` and `watch.watch` for each frame, and then `decide`."""
+    """For one thread, which calls `aim` and `see` for each frame, and then `decide` for those that are analysed."""
 
     def __init__(self, bench: Bench, intake: Intake, setup: CameraSetup) -> None:
         self._bench = bench
         self._intake = intake
         self._setup = setup
-        self.watch = FieldWatch()
+        self._watch = FieldWatch()
         self._target: Target | None = None
         self._just_taken: Outcome | None = None
         self._last_seen: Result | None = None
@@ -55,21 +56,25 @@ class Collector:
 
     def aim(self, target: Target) -> None:
         if self._target is None or target.place != self._target.place:
-            self.watch, self._just_taken = FieldWatch(), None
+            self._watch, self._just_taken = FieldWatch(), None
             # A new sample is often named while the last slide is still on the stage.
             self._before.restore({0: self._last_seen} if self._last_seen else {})
         if target is not self._target:
-            self.watch.restore(target.taken)
+            self._watch.restore(target.taken)
         self._target = target
+
+    def see(self, frame: Frame, captured_s: float, exposure: Exposure) -> Sight:
+        sight = self._watch.watch(frame, captured_s, exposure)
+        if not sight.is_still:
+            self._just_taken = None
+        return sight
 
     def decide(
         self, target: Target, frame: Frame, sight: Sight, result: Result, *, by_hand: bool, may_start: bool = True
     ) -> Outcome:
         """Unless it `may_start`, an empty sample is left for the files that may be meant for it."""
-        verdict = self.watch.judge(result, by_hand=by_hand)
-        if not sight.is_still:
-            self._just_taken = None
-        elif target.sample and verdict.state in ("new", "counted"):
+        verdict = self._watch.judge(result, by_hand=by_hand)
+        if sight.is_still and target.sample and verdict.state in ("new", "counted"):
             self._last_seen = result
         if verdict.state == "unusable" and result.warnings:
             return Outcome("unusable", " ".join(result.warnings))  # the cause need not be the first
@@ -87,7 +92,7 @@ class Collector:
         result_id = self._store(sample, frame, result)
         if sample is None:
             return Outcome("taken", "Captured, in no sample.", result_id)
-        self.watch.add(result_id, result, by_hand=by_hand)
+        self._watch.add(result_id, result, by_hand=by_hand)
         self._before.restore({})
         sampling = target.analyser.assay.sampling
         if sampling and not result.summary[sampling.extent]:

@@ -179,7 +179,7 @@ class LiveLoop:
         if shot.stage:
             self._fillings.follow(shot.stage)
         self._collector.aim(self._targets.read())
-        sight = self._collector.watch.watch(job.frame, shot.captured_s, job.exposure)
+        sight = self._collector.see(job.frame, shot.captured_s, job.exposure)
         if job.result is None:
             return
         result = job.result.result()
