@@ -27,6 +27,7 @@ from appliance.exports.study import study_of
 from appliance.imaging.frame import Frame
 from appliance.imaging.whole_slide import WholeSlide
 from appliance.pipeline import report_again
+from appliance.pipeline.causes import carried_up
 from appliance.pipeline.pooling import Pool, pool_fields
 from appliance.pipeline.result import Json
 from appliance.pipeline.review import Correction, replay
@@ -90,7 +91,7 @@ def report_html(selection: Selection) -> str:
         sectioned=[each for each in pooled if len(each.get("sections", ())) > 1],
         edits=sum((each.edits for each in every), Counter()),
         machine=pool_fields(unedited, assay, assay.parse_settings(sample.settings)).summary,
-        field_warnings=Counter(warning for each in every for warning in each.listing["warnings"]).most_common()
+        field_warnings=carried_up([each.listing["warnings"] for each in every])
         if selection.sample_ids and assay.sampling  # without a chamber, the pool has its fields' warnings
         else [],
         histogram=_histogram(sizes),

@@ -15,6 +15,7 @@ from appliance.exports.columns import (
     setting_columns,
     summary_columns,
 )
+from appliance.exports.confirmations import confirmed_patterns
 from appliance.exports.selection import Selection
 from appliance.pipeline.result import Json
 from appliance.store import fields, samples
@@ -35,10 +36,13 @@ def sample_table(selection: Selection) -> Table:
     named = plain_columns("sample_id", "sample_name", "culture", "operator", "counted_at")
     state = plain_columns("fields_pooled", "fields_not_pooled", "sides_agree", "warnings", "signed_by", "signed_at")
     recipe = plain_columns("simulated", "notes", "protocol", "objective", "assay", "method")
-    rows = (_sample_row(selection.db, each) | {"simulated": simulated} for each in selection.sample_ids)
-    return Table(
-        named | summary_columns(assays) | state | recipe | setting_columns(assays) | plain_columns("again_of"), rows
+    last = plain_columns("again_of", *(["confirmed_pattern"] if any(each.controls for each in assays) else []))
+    confirmed = confirmed_patterns(selection.db, {each.name: each for each in assays}.__getitem__)
+    rows = (
+        _sample_row(selection.db, each) | {"simulated": simulated, "confirmed_pattern": confirmed(each)}
+        for each in (samples.get(selection.db, number) for number in selection.sample_ids)
     )
+    return Table(named | summary_columns(assays) | state | recipe | setting_columns(assays) | last, rows)
 
 
 def field_table(selection: Selection) -> Table:
@@ -65,15 +69,14 @@ TABLES: dict[TableName, Callable[[Selection], Table]] = {
 }
 
 
-def _sample_row(db: Database, sample_id: int) -> Json:
-    sample = samples.get(db, sample_id)
+def _sample_row(db: Database, sample: samples.Sample) -> Json:
     pool = sample.pool
     return {
         **dict(sample),
         **figures_row(pool.summary, pool.warnings, sample.settings),
         "sample_id": sample.id,
         "sample_name": sample.name,
-        "again_of": samples.again_of(db, sample_id),
+        "again_of": samples.again_of(db, sample.id),
         "objective": sample.objective and sample.objective.name,
         "fields_pooled": pool.pooled,
         "fields_not_pooled": len(pool.not_pooled),

@@ -5,6 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from appliance.exports.confirmations import confirmed_patterns
+from appliance.pipeline.causes import carried_up
 from appliance.pipeline.result import Json
 from appliance.sources.arrival import Side
 from appliance.store import erasing, fields, samples
@@ -36,14 +38,19 @@ router.include_router(study.router)
 router.include_router(references.router)
 
 
+class ListedSample(Sample):
+    confirmed_pattern: str | None = Field(description="A person's word on its slide, which outranks the summary's.")
+
+
 class SampleList(BaseModel):
     total: int
-    samples: list[Sample]
+    samples: list[ListedSample]
 
 
 class WholeSample(Sample):
     fields: list[ListedResult] = Field(description="Oldest first.")
     history: list[SampleEvent]
+    field_warnings: list[str] = Field(description="Those of its pooled fields that `pool.warnings` does not repeat.")
 
 
 class DeletionList(BaseModel):
@@ -100,7 +107,9 @@ def find(station: TheStation, search: Annotated[SampleSearch, Query()]) -> Sampl
     """Newest first."""
     with station.reading() as db:
         total, ids = find_samples(db, search)
-        return SampleList(total=total, samples=samples.listed(db, ids))
+        confirmed = confirmed_patterns(db, station.bench.assay_named)
+        listed = [ListedSample(**dict(each), confirmed_pattern=confirmed(each)) for each in samples.listed(db, ids)]
+        return SampleList(total=total, samples=listed)
 
 
 @router.post("/samples")
@@ -114,11 +123,14 @@ def create(station: TheStation, body: NewSample) -> WholeSample:
 @router.get("/samples/{sample_id}")
 def sample(station: TheStation, sample_id: PathId) -> WholeSample:
     with station.reading() as db:
+        found, listed = samples.get(db, sample_id), fields.listed(db, samples.field_ids(db, sample_id))
+        of_pooled = carried_up([each["warnings"] for each in listed if each["id"] not in found.pool.not_pooled])
         more = {
-            "fields": fields.listed(db, samples.field_ids(db, sample_id)),
+            "fields": listed,
             "history": samples.history(db, sample_id),
+            "field_warnings": [each for each in of_pooled if each not in found.pool.warnings],
         }
-        return WholeSample.model_validate(dict(samples.get(db, sample_id)) | more)
+        return WholeSample.model_validate(dict(found) | more)
 
 
 @router.get("/samples/{sample_id}/sizes")

@@ -51,8 +51,8 @@ async function draw(status) {
   const id = pickedId() ?? list.results[0]?.id;
   const result = await fetchIfThere("results", id);
   if (!result && pickedId() !== null) location.replace("#");
-  showQuestion(assay, settings, Boolean(collecting));
-  await showCollecting(collecting);
+  showQuestion(assay, settings, { isCollecting: Boolean(collecting), newest: list.results[0] });
+  await showCollecting(collecting, status.assay);
   await showList(list, id);
   if (result) await showResult(result);
   fill("subject", assay.sampling ? "in the chamber" : "on the slide");

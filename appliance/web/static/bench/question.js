@@ -29,10 +29,12 @@ function question(assay, { missing, waiting }) {
   return `Which ${facts}? ${waiting ? `The answer completes ${fields(waiting)} so far.` : "No image can tell."}`;
 }
 
-// A sample that is collecting has its own settings, so the bench's are then not asked for.
-export function showQuestion(assay, settings, isCollecting) {
+// A sample that is collecting has its own settings, so the bench's are then not asked for. Nor are they of someone
+// whose newest field is another assay's.
+export function showQuestion(assay, settings, { isCollecting, newest }) {
+  const isOtherWork = isCollecting || (newest && newest.assay !== assay.name);
   const usual = Object.fromEntries(settings.missing.map((key) => [key, assay.required_settings[key]]));
-  byId("question").hidden = !settings.waiting && (isCollecting || !settings.missing.length);
+  byId("question").hidden = !settings.waiting && (isOtherWork || !settings.missing.length);
   byId("change-settings").hidden = isCollecting || settings.missing.length > 0 || !Object.keys(assay.required_settings).length;
   fill("question-text", question(assay, settings));
   fill("usual", requiredInWords(assay, { ...settings.values, ...usual }));

@@ -18,7 +18,9 @@ const row = (href, parts, state) =>
 export function sampleEntry(sample, assay) {
   const { pool } = sample;
   const about = what(sample.name, time(sample.counted_at), sample.operator, assay.title, fields(pool.pooled));
-  const result = [pool.sides?.agree === false && "Sides disagree", pool.slides?.agree === false && "Slides disagree", headlinesInWords(pool.summary, assay)].filter(Boolean).join(" · ");
+  const isOverruled = sample.confirmed_pattern && sample.confirmed_pattern !== pool.summary[assay.controls.pattern];
+  const figures = isOverruled ? `Confirmed as ${sample.confirmed_pattern}, in place of the machine's pattern` : headlinesInWords(pool.summary, assay);
+  const result = [pool.sides?.agree === false && "Sides disagree", pool.slides?.agree === false && "Slides disagree", figures].filter(Boolean).join(" · ");
   const state = sample.signed_at ? badge("✓ Signed", "good") : badge(sample.collecting ? "Counting" : "Not signed");
   return row(`/samples/${sample.id}`, [about, figure(result || "No result")], state);
 }

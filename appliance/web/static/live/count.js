@@ -1,7 +1,7 @@
 // The collecting sample's pooled result, and how far it is from the precision or the goal wanted.
 
 import { fill, fillOnChange, html } from "../shared/dom.js";
-import { figures, thumbnail } from "../shared/figures.js";
+import { figures, resultOf, thumbnail } from "../shared/figures.js";
 import { nameOf } from "../shared/format.js";
 
 const THUMBNAILS = 5;
@@ -23,6 +23,6 @@ export function showCount(sample, assay, advice) {
   fillOnChange("progress", advice, () => (advice ? progress(advice) : []));
   fillOnChange("taken", [sample?.id, sample?.revision], () => sample?.fields.slice(-THUMBNAILS).map((each) => fieldLink(each, sample.pool)));
   if (!sample) return fill("figures", html("p", {}, "Press New sample, then move from field to field. Each is counted once the stage rests."));
-  const [headlines, warnings] = figures(sample.pool, sample.settings, assay);
+  const [headlines, warnings] = figures(resultOf(sample), sample.settings, assay);
   fill("figures", headlines, warnings);
 }

@@ -18,7 +18,7 @@ async function draw({ camera, collecting, assay: launched }) {
   byId("live").hidden = byId("collecting").hidden = !camera;
   if (!camera) return;
   const [live, sample] = await Promise.all([get("live"), collecting && get(`samples/${collecting}`)]);
-  await showCollecting(sample);
+  await showCollecting(sample, launched);
   const assay = await assayNamed(sample?.assay ?? launched);
   showCount(sample, assay, live.advice);
   showSetup(live, camera, assay);

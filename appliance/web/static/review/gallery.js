@@ -47,8 +47,9 @@ function crop(object, result) {
 }
 
 function exhibit(object, result) {
-  const address = closeUpAddress({ result_id: result.id, object, span: ranking.spans.get(object.id) }, chosen(), layers.level);
-  if (!closeUps.has(address)) closeUps.set(address, closeUp(address));
+  const shown = { result_id: result.id, object, span: ranking.spans.get(object.id) };
+  const address = closeUpAddress(shown, chosen(), layers.level);
+  if (!closeUps.has(address)) closeUps.set(address, closeUp(address, shown, chosen()));
   return [closeUps.get(address), html("span", { class: "caption" }, caption(object, chosen(), assay.levels, layers.level))];
 }
 

@@ -4,6 +4,7 @@ import { get, patch, post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { button, html } from "../shared/dom.js";
 import { openExport } from "../shared/export.js";
+import { resultOf } from "../shared/figures.js";
 import { fields, headlinesInWords } from "../shared/format.js";
 import { momentInput, textInput } from "../shared/inputs.js";
 import { detailInputs } from "../shared/new-sample.js";
@@ -11,6 +12,8 @@ import { objectiveInput } from "../shared/objective.js";
 import { by, nameInput, rememberPerson } from "../shared/person.js";
 import { openReanalysis } from "../shared/reanalyse.js";
 import { settingsInput } from "../shared/settings.js";
+import { acting } from "../shared/shell.js";
+import { wellNote } from "./well.js";
 
 export const change = (sample, values) => patch(`samples/${sample.id}`, { ...values, revision: sample.revision, by: by() });
 
@@ -29,16 +32,16 @@ const editSettings = async (sample, assay) =>
     submit: (values) => change(sample, values),
   });
 
-function sign(sample, assay) {
+async function sign(sample, assay) {
   const inputs = { by: nameInput() };
   const { counted, wanted } = sample.pool.progress ?? {};
   const shortfall = counted < wanted ? [`Only ${counted} of the ${wanted} wanted are counted.`] : [];
-  const warnings = [...shortfall, ...sample.pool.warnings].map((each) => html("p", { class: "note caution" }, each));
+  const warnings = [...shortfall, ...resultOf(sample).warnings].map((each) => html("p", { class: "note caution" }, each));
   openForm({
     title: `Sign ${sample.name}`,
     text: "Signing locks the sample and its fields. It can be reopened, which is recorded.",
     inputs,
-    layout: [html("p", { class: "note good" }, headlinesInWords(sample.pool.summary, assay)), warnings, inputs.by.element],
+    layout: [await wellNote(sample, assay), html("p", { class: "note good" }, headlinesInWords(sample.pool.summary, assay)), warnings, inputs.by.element],
     confirm: "Sign",
     submit: (values) => post(`samples/${sample.id}/sign`, { ...values, revision: sample.revision }).then(() => rememberPerson(values.by)),
   });
@@ -71,7 +74,7 @@ const exportSample = (sample) => openExport("This sample and its fields, as revi
 
 // `latest()` gives the sample as it is shown at the moment of the click.
 export function actions(latest, assay) {
-  const action = (title, open, attributes) => button(title, () => open(latest(), assay), attributes);
+  const action = (title, open, attributes) => button(title, acting(async () => open(latest(), assay)), attributes);
   const href = `/api/export?format=report&sample=${latest().id}`;
   const report = html("a", { class: latest().signed_at ? "button primary" : "button", href }, "Report");
   const outputs = latest().pool.pooled > 0 && [action("Export…", exportSample), report];

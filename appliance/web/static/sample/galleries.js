@@ -12,12 +12,12 @@ let picked;
 let isOpening = true; // until a gallery that is not empty is found, or a person chooses one
 let tiles = new Map(); // by close-up; they are kept, as the browser would fetch each picture again
 
-function newTile(key, address) {
+function newTile(key, picture) {
   const pick = () => {
     picked = key;
     showPicked();
   };
-  return html("li", {}, button([closeUp(address), html("span", { class: "caption" })], pick, { "data-key": key, onfocus: pick }));
+  return html("li", {}, button([picture, html("span", { class: "caption" })], pick, { "data-key": key, onfocus: pick }));
 }
 
 function showTiles() {
@@ -25,7 +25,7 @@ function showTiles() {
   tiles = new Map();
   for (const [key, exhibit] of exhibits.listed) {
     const address = closeUpAddress(exhibit, gallery);
-    const tile = before.get(address) ?? newTile(key, address);
+    const tile = before.get(address) ?? newTile(key, closeUp(address, exhibit, gallery));
     const hasLeft = exhibit.isRemoved || (gallery.labels.length > 0 && !gallery.labels.includes(exhibit.object.label));
     const words = exhibit.isRemoved ? html("strong", {}, "removed") : caption(exhibit.object, gallery, assay.levels);
     tile.querySelector(".caption").replaceWith(html("span", { class: "caption" }, words));

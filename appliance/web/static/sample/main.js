@@ -5,7 +5,7 @@ import { assayNamed } from "../shared/assays.js";
 import { collect, sideSwitch } from "../shared/collecting.js";
 import { showDelivery } from "../shared/delivery.js";
 import { badge, button, byId, fill, fillOnChange, html } from "../shared/dom.js";
-import { fact, figures, goalProgress, thumbnail } from "../shared/figures.js";
+import { fact, figures, goalProgress, resultOf, thumbnail } from "../shared/figures.js";
 import * as format from "../shared/format.js";
 import { reviewBadge } from "../shared/needs-review.js";
 import { objectiveInWords } from "../shared/objective.js";
@@ -59,7 +59,7 @@ function showResult(assay) {
     sample.culture && fact("Culture", sample.culture),
   ];
   const next = html("a", { class: "button", href: `/culture${query({ sample: sample.id })}` }, "Seeding and growth");
-  const [headlines, ...rest] = figures(sample.pool, sample.settings, assay, facts);
+  const [headlines, ...rest] = figures(resultOf(sample), sample.settings, assay, facts);
   const lacksScale = !sample.signed_at && sample.pool.warnings.some((each) => each.includes("pixel size"));
   const cure = lacksScale && html("p", { class: "quiet" }, "To give or correct the pixel size, press Settings.");
   fill("figures", headlines, cure, html("div", { id: "goal" }, goalProgress(sample.pool, assay)), rest);

@@ -59,6 +59,9 @@ export function figures({ summary, warnings }, settings, assay, ...moreFacts) {
   ];
 }
 
+// A sample's result, with all that its fields warn of.
+export const resultOf = ({ pool, field_warnings }) => ({ summary: pool.summary, warnings: [...pool.warnings, ...field_warnings] });
+
 function goalBar(title, counted, wanted) {
   const words = `${counted >= wanted ? "✓ " : ""}${counted} of ${wanted}`;
   const bar = html("progress", { value: counted, max: wanted, "aria-label": `${title}: ${words}` });
@@ -118,6 +121,9 @@ const WHY_APART = {
   "other page": "another page of its file is. To use it instead, leave that one out.",
 };
 
+const progressInWords = ({ counted, wanted, by_slide }, side) =>
+  `${by_slide ? `Slide ${side}: ${by_slide[side - 1]}` : counted} of the ${wanted} wanted`;
+
 // The pooled result in brief, leading to the sample's page, and why `field` is no part of it.
 export function sampleCard({ id, name, pool }, assay, field) {
   const apart = Object.keys(pool.not_pooled).length;
@@ -128,7 +134,7 @@ export function sampleCard({ id, name, pool }, assay, field) {
     html("span", { class: "clipped" }, `${name} ›`),
     html("strong", {}, format.gist(pool.summary, assay)),
     html("span", { class: "quiet" }, `${format.fields(pool.pooled)} pooled${apart ? `, ${apart} not` : ""}`),
-    pool.progress && html("span", { class: "quiet" }, `${pool.progress.counted} of the ${pool.progress.wanted} wanted`),
+    pool.progress && html("span", { class: "quiet" }, progressInWords(pool.progress, field.side)),
     why && html("span", { class: "caution" }, `This field is not pooled: ${why}`),
     format.disagreement(pool) && html("span", { class: "caution" }, format.disagreement(pool)),
   );

@@ -20,4 +20,10 @@ export function caption(object, gallery, levels, level = levels?.usual) {
   ];
 }
 
-export const closeUp = (address) => html("img", { src: address, width: SIDE_PX, height: SIDE_PX, loading: "lazy", alt: "" });
+// Among neighbours, corners tell which one is meant. They would not fit one that is turned.
+export function closeUp(address, { object, span }, gallery) {
+  const picture = html("img", { src: address, width: SIDE_PX, height: SIDE_PX, loading: "lazy", alt: "" });
+  const corners = html("span", { class: "corners" });
+  Object.assign(corners.style, { width: `${(100 * object.width) / span}%`, height: `${(100 * object.height) / span}%` });
+  return html("span", { class: "close-up" }, picture, !gallery.turn_by && corners);
+}

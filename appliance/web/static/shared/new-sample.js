@@ -10,7 +10,9 @@ import { by, personsName, rememberPerson } from "./person.js";
 import { settingsInput } from "./settings.js";
 import { acting, redraw } from "./shell.js";
 
-const LAST_PROTOCOL = "scopeside.protocol";
+const LAST_START = "scopeside.start";
+
+const keyOf = ({ assay, name }) => `${assay} ${name ?? ""}`;
 
 export function detailInputs(sample) {
   return {
@@ -38,7 +40,7 @@ async function startingPoints() {
 export async function openNewSample() {
   const [starts, { objectives }] = await Promise.all([startingPoints(), get("objectives")]);
   const assays = await Promise.all(starts.map((each) => assayNamed(each.assay)));
-  const last = Math.max(0, starts.findIndex((each) => each.name === localStorage.getItem(LAST_PROTOCOL)));
+  const last = Math.max(0, starts.findIndex((each) => keyOf(each) === localStorage.getItem(LAST_START)));
   const details = detailInputs({ operator: personsName() });
   const start = selectInput("Assay or protocol", starts.map((each, index) => [index, each.title]), last);
   const objective = objectiveInput(objectives, "None");
@@ -68,7 +70,7 @@ export async function openNewSample() {
     const protocol = saveAs ? (await post("protocols", { name: saveAs, ...recipe, by: by() })).name : chosen().name;
     if (given.operator) rememberPerson(given.operator);
     await post("samples", { ...given, ...recipe, protocol, collect: true, by: by() });
-    localStorage.setItem(LAST_PROTOCOL, protocol ?? "");
+    localStorage.setItem(LAST_START, keyOf({ assay: recipe.assay, name: protocol }));
     redraw();
   }
 

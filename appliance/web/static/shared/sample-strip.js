@@ -13,17 +13,18 @@ const finish = (sample) =>
     location.assign(`/samples/${sample.id}`);
   });
 
-export async function showCollecting(sample) {
-  const assay = sample && (await assayNamed(sample.assay));
+// `launched` is the assay of pictures that are in no sample.
+export async function showCollecting(sample, launched) {
+  const assay = await assayNamed(sample?.assay ?? launched);
   byId("new-sample").classList.toggle("primary", !sample);
   fillOnChange("collecting-state", [sample?.id, sample?.details_revision], () =>
     sample
       ? [
           html("span", { class: "quiet" }, "Counting"),
           html("a", { class: "clipped", href: `/samples/${sample.id}` }, sample.name),
-          html("span", { class: "quiet clipped" }, [requiredInWords(assay, sample.settings), sample.objective?.name].filter(Boolean).join(", ")),
+          html("span", { class: "quiet clipped" }, [assay.title, requiredInWords(assay, sample.settings), sample.objective?.name].filter(Boolean).join(", ")),
         ]
-      : html("span", { class: "quiet clipped" }, "Start a sample to pool several fields into one result."),
+      : html("span", { class: "quiet clipped" }, `${assay.title}, field by field. Start a sample to pool fields, or for another assay.`),
   );
   fillOnChange("collecting-actions", [sample?.id, sample?.side], () =>
     sample ? [sideSwitch(sample, assay), button("Finish", finish(sample), { class: "primary" })] : [],

@@ -16,7 +16,8 @@ function pictures(well, slide, status) {
   const shown = pooledFields(well).slice(0, MOST_PICTURES);
   if (!shown.length) return html("p", { class: "pictures empty quiet" }, status.simulated ? "No usable field" : "Drop images here");
   const side = shown.length > 1 ? 320 : 640;
-  const images = shown.map((field) => html("img", { alt: field.image, src: pictureAddress(field, slide.display, side) }));
+  const onload = ({ target }) => target.classList.remove("unloaded");
+  const images = shown.map((field) => html("img", { class: "unloaded", onload, alt: field.image, src: pictureAddress(field, slide.display, side) }));
   return button(images, () => enlarge(well, slide), { class: "pictures", "data-key": "Enter", "aria-label": "Enlarge" });
 }
 
