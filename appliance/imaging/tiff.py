@@ -1,16 +1,18 @@
 """TIFF in its many layouts, a plane at a time."""
 
+import json
 import logging
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from math import ceil, prod
 from typing import BinaryIO
 
 import cv2
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffPage
 
 from appliance.errors import RefusalError
 from appliance.imaging.calibration import TiffCalibration
@@ -19,7 +21,7 @@ from appliance.imaging.frame import Array, Frame, PixelSize, frame_of_channels
 from appliance.imaging.limits import MOST_PAGES, check_dimensions, check_pages, check_totals
 from appliance.imaging.planes import Member, planes_of
 from appliance.imaging.reading import damaged, refusing_damage
-from appliance.imaging.unfilled import COMPRESSED_END_BYTES, check_compressed_end, check_filled
+from appliance.imaging.unfilled import COMPRESSED_END_BYTES, check_compressed_end, check_filled, check_tiles_filled
 
 # tifffile logs what it finds odd and goes on. What matters of that is checked here, and refused.
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
@@ -27,6 +29,7 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 _TRUNCATED = damaged("TIFF")
 _NDPI_TAG = 65420
 ORIENTATION_TAG = 274
+_JPEGS = COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.JPEG_LOSSY, COMPRESSION.ALT_JPEG
 
 
 class Tiff:
@@ -43,6 +46,8 @@ class Tiff:
             first = self._file.pages.first
             if not all(page.tags for page in self._pages):  # its writer reserved their room, and no more
                 raise RefusalError(f"{_TRUNCATED}: pages are missing")
+            if _hides_planes(self._file):
+                raise RefusalError("this TIFF keeps a stack behind a single page; save it as OME-TIFF")
             self._planes = [[Member(0)]] if is_scan(first) else planes_of(self._file, self._pages)
             self._check_limits()
             check_whole(self._file, [*self._pages, *_previews(first)])
@@ -91,6 +96,17 @@ class Tiff:
         )
 
 
+def _hides_planes(file: tifffile.TiffFile) -> bool:
+    """As MetaMorph's stacks do, and tifffile's on request."""
+    with suppress(LookupError, TypeError, ValueError):
+        if file.is_stk:
+            return bool((file.stk_metadata or {})["NumberPlanes"] > 1)
+        first = file.pages.first
+        said = json.loads(first.shaped_description or "{}")
+        return bool(said["truncated"]) and prod(said["shape"]) > first.size
+    return False
+
+
 def _previews(page: TiffPage) -> list[TiffPage]:
     """They are never decoded, but a file that ends in them was cut."""
     with suppress(tifffile.TiffFileError):
@@ -102,14 +118,43 @@ def _samples(page: TiffPage) -> Array:
     """(height, width, samples), as stored."""
     if page.imagedepth > 1 or np.dtype(page.dtype).kind == "c":
         raise RefusalError("this TIFF holds a volume or complex numbers; save it as grey or RGB")
+    _check_pieces(page)
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # planes, height, width, samples
     if page.compression == COMPRESSION.NONE:
         check_filled(planes.reshape(-1, *planes.shape[2:]))
+        check_bare_tiles(page)
     else:
         start, size = max(zip(page.dataoffsets, page.databytecounts, strict=True))
         page.parent.filehandle.seek(start + max(0, size - COMPRESSED_END_BYTES))
         check_compressed_end(page.parent.filehandle.read(min(size, COMPRESSED_END_BYTES)))
     return planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+
+
+def _check_pieces(page: TiffPage) -> None:
+    """tifffile makes black of each strip or tile that was never written. Only a scan leaves some of its tiles out."""
+    sizes = page.databytecounts
+    if page.is_contiguous and sum(sizes) >= page.nbytes:
+        return
+    if len(sizes) < prod(page.chunked) or 0 in (sizes[-1:] if page.is_tiled else sizes):
+        raise RefusalError(f"{_TRUNCATED}: a part of the picture is missing")
+
+
+def check_bare_tiles(page: TiffPage) -> None:
+    """Refuses uncompressed tiles whose room was reserved and never filled. It reads back to the last that is lit."""
+    if not page.is_tiled or page.compression != COMPRESSION.NONE:
+        return
+    across, down = ceil(page.imagewidth / page.tilewidth), ceil(page.imagelength / page.tilelength)
+    size, handle = page.databytecounts[0], page.parent.filehandle
+    if not size or size % (page.tilewidth * page.tilelength) or set(page.databytecounts) != {size}:  # packed or sparse
+        return
+
+    def tile(index: int) -> Array:
+        handle.seek(page.dataoffsets[index])
+        stored = np.frombuffer(handle.read(size), np.uint8).reshape(page.tilelength, page.tilewidth, -1)
+        row, column = divmod(index % (across * down), across)
+        return stored[: page.imagelength - row * page.tilelength, : page.imagewidth - column * page.tilewidth]
+
+    check_tiles_filled(tile, len(page.dataoffsets), across, down)
 
 
 def _as_channel(page: TiffPage) -> Array:
@@ -166,7 +211,8 @@ def _unpack(file: tifffile.TiffFile, form: str, offset: int) -> tuple[int, ...]:
 
 def grey_or_rgb(samples: Array, page: TiffPage) -> Array:
     """(height, width, samples) as stored, to what a viewer would show."""
-    brightest = 2 ** int(np.max(page.bitspersample)) - 1
+    # Colours of unequal depth, as in RGB 565, come scaled already.
+    brightest = 2 ** (8 * samples.itemsize if isinstance(page.bitspersample, tuple) else page.bitspersample) - 1
     if page.photometric == PHOTOMETRIC.PALETTE:
         return _through_palette(samples[..., 0], np.asarray(page.colormap))
     if brightest < 255:
@@ -179,7 +225,7 @@ def grey_or_rgb(samples: Array, page: TiffPage) -> Array:
             grey = samples[..., 0]
             inverted: Array = brightest - grey if unsigned else np.nanmax(grey) - grey.astype(np.float32)
             return inverted
-        case PHOTOMETRIC.YCBCR if page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
+        case PHOTOMETRIC.YCBCR if page.compression in _JPEGS and page.planarconfig == PLANARCONFIG.CONTIG:
             return samples  # the JPEG decoder has converted it
         case PHOTOMETRIC.YCBCR:
             return cv2.cvtColor(samples[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)

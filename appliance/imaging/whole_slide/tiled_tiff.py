@@ -17,7 +17,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.calibration import TiffCalibration
 from appliance.imaging.frame import Array
 from appliance.imaging.limits import LARGEST_TILE_PIXELS, MOST_PAGES, SMALLEST_FLAT_SLIDE_PIXELS, check_pages
-from appliance.imaging.tiff import ORIENTATION_TAG, check_whole, grey_or_rgb, is_ndpi, is_scan
+from appliance.imaging.tiff import ORIENTATION_TAG, check_bare_tiles, check_whole, grey_or_rgb, is_ndpi, is_scan
 from appliance.imaging.whole_slide.pyramid import DAMAGED, GLASS, Level, WholeSlide
 
 _LARGEST_LABEL_PX = 4096
@@ -157,6 +157,7 @@ class _Tiles:
             raise RefusalError("this slide has no tiles, or too large ones; export it with tiles of 512 pixels")
         if len(page.dataoffsets) != np.prod(page.chunked) or not callable(page.decode):
             raise RefusalError(f"{DAMAGED}: tiles are missing")
+        check_bare_tiles(page)
 
     def read(self, planes: Sequence[TiffPage], x: int, y: int, width: int, height: int) -> Array:
         colours = [np.atleast_3d(self._region(page, x, y, width, height)) for page in planes]
