@@ -10,7 +10,6 @@ from appliance.cli.terminal import print_json, print_table
 from appliance.errors import RefusalError
 
 _FACTS = ("width", "height", "channels", "bits", "pages", "um_per_px")
-_SLIDE_TRIAL_BYTES = 200_000_000
 
 
 def inspect(paths: PathsArgument, as_json: JsonOption = False) -> None:
@@ -44,14 +43,13 @@ def _status(description: dict[str, Any]) -> str:
 def _describe(path: Path) -> dict[str, Any]:
     """Decodes every page, so that `ok` means that `analyze` can read the file; of a whole slide, only a little."""
     from appliance.imaging.files import printable
-    from appliance.imaging.guard import call_guarded
     from appliance.imaging.guarded_reading import open_guarded
     from appliance.imaging.whole_slide import is_slide
 
     description = {"image": printable(path.name), "status": "ok", "error": None, **dict.fromkeys(_FACTS)}
     try:
         if is_slide(path):
-            return description | call_guarded(_SLIDE_TRIAL_BYTES, _slide_facts, path.absolute())
+            return description | _slide_facts(path)
         with open_guarded(path) as image:
             first, stored = image.frame(0), image.facts
             for index in range(1, stored.planes):

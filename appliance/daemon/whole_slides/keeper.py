@@ -13,6 +13,7 @@ from appliance.daemon.placing import Destination, existing_sample, recipe_for
 from appliance.daemon.whole_slides.queue import SlideQueue
 from appliance.daemon.whole_slides.status import JobStatus
 from appliance.errors import NotFoundError, RefusalError
+from appliance.imaging.guard import DecoderLostError, DecodingInterruptedError
 from appliance.imaging.whole_slide import is_slide, open_slide
 from appliance.imaging.whole_slide.hashing import slide_sha256
 from appliance.sources.arrival import Arrival, UnfinishedError, WatchedFile
@@ -42,7 +43,7 @@ class _Copying:
     done: int = 0
     due: float = 0
     problem: str | None = None
-    is_refused: bool = False
+    refusal: RefusalError | None = None
     cancelled_by: str | None = None
     is_copied: bool = False
 
@@ -68,7 +69,7 @@ class SlideKeeper:
         return [
             JobStatus(None, each.arrival.name, "copying", each.done, each.file.stamp.size, problem=each.problem)
             for each in self._pending()
-            if not each.is_refused
+            if each.refusal is None
         ]
 
     def cancel(self, name: str, made_by: str) -> None:
@@ -128,10 +129,10 @@ class SlideKeeper:
     def _try(self, each: _Copying) -> None:
         try:
             self._copy_or_refuse(each)
-            if each.is_refused and each.cancelled_by is None:
+            if each.refusal and not isinstance(each.refusal, DecoderLostError) and each.cancelled_by is None:
                 each.due = time.monotonic() + RETRY_S
                 return
-        except UnfinishedError:
+        except (UnfinishedError, DecodingInterruptedError):
             pass  # it has changed or gone, or the daemon stops. Its folder offers it again.
         except Exception as error:
             if each.problem is None:
@@ -147,12 +148,12 @@ class SlideKeeper:
     def _copy_or_refuse(self, each: _Copying) -> None:
         try:
             self._copy(each)
-            each.is_refused = False
+            each.refusal = None
         except RefusalError as refusal:
             check_unchanged(each.file)
-            if not each.is_refused:
+            if each.refusal is None:
                 self._intake.take(_refused(each.arrival, refusal))
-            each.is_refused = True
+            each.refusal = refusal
 
     def _copy(self, each: _Copying) -> None:
         def advance(size: int) -> None:

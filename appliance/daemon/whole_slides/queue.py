@@ -13,6 +13,7 @@ from appliance.daemon.whole_slides.status import JobStatus
 from appliance.daemon.whole_slides.workers import JobRun
 from appliance.errors import ConflictError, NotFoundError, RefusalError, UsageError
 from appliance.imaging.frame import Frame
+from appliance.imaging.guard import DecodingInterruptedError
 from appliance.imaging.whole_slide import WholeSlide
 from appliance.pipeline import Analyser, Page
 from appliance.pipeline.pages import page_of_slide
@@ -134,6 +135,8 @@ class SlideQueue:
     def _analysed(self, run: JobRun) -> NewField:
         job = run.job
         page = page_of_slide(self._writer.folder.images / job.image_file, job.name, job.sha256)
+        if isinstance(page.frame, DecodingInterruptedError):  # the daemon stops, and may not have told this yet
+            run.interrupt()
         try:
             analyser = self._bench.analyser(job.recipe)
         except UsageError as error:  # such as a taught method that is gone

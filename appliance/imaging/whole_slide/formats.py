@@ -8,6 +8,7 @@ from appliance.imaging.guard import call_guarded
 from appliance.imaging.limits import check_slide_dimensions, check_slide_size
 from appliance.imaging.reading import TIFF_SIGNATURES
 from appliance.imaging.whole_slide import mirax
+from appliance.imaging.whole_slide.guarded import guarded_slide
 from appliance.imaging.whole_slide.pyramid import WholeSlide, refusing_damage
 
 SCANNER_SUFFIXES = (".svs", ".ndpi", mirax.SUFFIX)
@@ -25,18 +26,15 @@ def is_slide(path: Path) -> bool:
 
 def open_slide(path: Path) -> WholeSlide:
     """Checks that all its data is there, and decodes none. Raises `RefusalError`, as reading it later may."""
-    try:
-        check_slide_size(sum(each.stat().st_size for each in slide_files(path)))
-        with path.open("rb"), refusing_damage():
-            slide = _opened(path)
-    except OSError as error:
-        raise RefusalError(f"the file cannot be read: {error.strerror}") from None
+    slide = guarded_slide(_opened_here, path, _checked_size(path))
     check_slide_dimensions(slide.width, slide.height)
     return slide
 
 
 def slide_pixels(path: Path) -> int:
-    slide = open_slide(path)
+    """To be called in a guarded process."""
+    _checked_size(path)
+    slide = _opened_here(path)
     return slide.width * slide.height
 
 
@@ -52,7 +50,17 @@ def _holds_slide(path: Path) -> bool:
         return holds_slide(path)
 
 
-def _opened(path: Path) -> WholeSlide:
+def _checked_size(path: Path) -> int:
+    try:
+        check_slide_size(size := sum(each.stat().st_size for each in slide_files(path)))
+        path.open("rb").close()
+    except OSError as error:
+        raise RefusalError(f"the file cannot be read: {error.strerror}") from None
+    return size
+
+
+@refusing_damage()
+def _opened_here(path: Path) -> WholeSlide:
     from appliance.imaging.whole_slide import scanners, tiled_tiff
 
     if mirax.is_mirax(path):

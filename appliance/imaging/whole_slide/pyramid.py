@@ -43,7 +43,7 @@ class Level:
 
 @dataclass(frozen=True)
 class WholeSlide:
-    """`levels` begin with full resolution. Safe to share between threads; its files close when it is dropped.
+    """`levels` begin with full resolution. Safe to share between threads.
 
     `scanned_from` is the top left corner of the scanned part, where a format's picture spans the whole glass.
     """
@@ -64,9 +64,8 @@ class WholeSlide:
 
     def try_levels(self) -> None:
         """Decodes the middle of each."""
-        with refusing_damage():
-            for level in self.levels:
-                level.read(level.width // 2, level.height // 2, 1, 1)
+        for level in self.levels:
+            level.read(level.width // 2, level.height // 2, 1, 1)
 
     def whole(self, size: Size) -> Array:
         return self.read(Box(0, 0, self.width, self.height), size)
@@ -86,8 +85,7 @@ class WholeSlide:
         for (rows, top, height), (columns, left, width) in product(
             _blocks(box.y * down, box.height * down, size[1]), _blocks(box.x * across, box.width * across, size[0])
         ):
-            with refusing_damage():
-                block = _padded(level, left, top, width, height)
+            block = _padded(level, left, top, width, height)
             pixels[rows, columns] = _resized(block, (columns.stop - columns.start, rows.stop - rows.start))
         return pixels
 
