@@ -35,7 +35,7 @@ def run(
     ] = None,
     sample_pattern: Annotated[
         str | None,
-        typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample; by default {sample}/*."),
+        typer.Option(metavar="PATTERN", help="Which part of a file's path names its sample; by default a subfolder."),
     ] = None,
     camera: Annotated[
         str | None,

@@ -22,6 +22,6 @@ class Folder(Analysis):
 
     path: Path
     protocol: str | None = Field(default=None, min_length=1)
-    sample_pattern: str = "{sample}/*"
+    sample_pattern: str | None = None
     output: Path | None = None
     poll: bool | None = None
