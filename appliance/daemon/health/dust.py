@@ -21,6 +21,11 @@ MOSTLY = 2 / 3  # of the fields; a bright cell or line hides a speck in the othe
 CHANCE_PIXELS = 0.02
 NEW_PIXELS, NEW_SHARE = 12, 0.05
 SMALLEST_SPECK, LONGEST_SPECK, SLIMMEST_SPECK = 3, SURROUNDINGS, 4
+PLACES_ON_LINES = 1000
+# The x and y of straight lines through a point, in every direction.
+_SPOKES = [
+    np.outer(of(np.radians(range(0, 180, 3))), range(-SURROUNDINGS, SURROUNDINGS + 1)) for of in (np.cos, np.sin)
+]
 
 
 def shade_of(frame: Frame) -> Array | None:
@@ -57,10 +62,11 @@ def specks_in(shades: Sequence[Array]) -> list[tuple[float, float]] | None:
         cover = float(times.mean()) / len(stack)
         if needed := _beyond_chance(len(stack), cover, times.size):
             # A ruling that is centred by hand stays in bits. Seen less strictly, those join into long lines.
-            stays.append((times >= needed, _long_things(times >= (needed + cover * len(stack)) / 2)))
+            still = (times >= needed) & ~_long_things(times >= (needed + cover * len(stack)) / 2)
+            stays.append(_without_bits_of_lines(still, times, len(stack)))
     if not stays:
         return None
-    mask = np.any([still & ~long for still, long in stays], axis=0).astype(np.uint8)
+    mask = np.any(stays, axis=0).astype(np.uint8)
     _, labels, boxes, centres = cv2.connectedComponentsWithStats(cv2.dilate(mask, np.ones((5, 5), np.uint8)))
     areas = np.bincount(labels[mask > 0], minlength=len(boxes))
     is_speck = (areas >= SMALLEST_SPECK) & ((boxes[:, 2:4].max(axis=1) - 4) ** 2 <= SLIMMEST_SPECK * areas)
@@ -71,6 +77,19 @@ def _long_things(mask: Array) -> Array:
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     is_long: Array = (boxes[:, 2:4].max(axis=1) > LONGEST_SPECK)[labels]
     return is_long
+
+
+def _without_bits_of_lines(still: Array, times: Array, fields: int) -> Array:
+    """Where a ruling often lies, chance is higher than in the picture as a whole."""
+    count, labels, _, centres = cv2.connectedComponentsWithStats(still.astype(np.uint8))
+    peaks = np.zeros(count)
+    np.maximum.at(peaks, labels[still].astype(int), times[still])
+    x, y = (np.rint(centres[1:, axis, None, None] + each).astype(int) for axis, each in enumerate(_SPOKES))
+    along = times[y.clip(0, times.shape[0] - 1), x.clip(0, times.shape[1] - 1)]
+    covers = np.median(along, axis=2).max(axis=1) / fields
+    needed = [_beyond_chance(fields, cover, PLACES_ON_LINES) or math.inf for cover in covers.tolist()]
+    kept: Array = np.r_[False, peaks[1:] >= needed][labels]
+    return kept
 
 
 def _beyond_chance(fields: int, cover: float, pixels: int) -> int | None:
