@@ -31,6 +31,11 @@ async function showResult(result) {
   fillOnChange("figures", [result.id, result.revision, result.replaced], () => fieldFigures(result, assay));
 }
 
+async function collectingNow() {
+  const sample = await fetchIfThere("samples", (await get("status")).collecting);
+  return { sample: sample?.id, side: sample?.side };
+}
+
 function emptyHint({ sources, camera }) {
   const folder = sources.find((source) => source.kind === "folder");
   if (camera) return "Open Live, and move from field to field.";
@@ -65,7 +70,7 @@ async function draw(status) {
 
 layers.onChange = redraw;
 byId("new-sample").onclick = acting(openNewSample);
-byId("add-images").onclick = acceptFiles(() => ({}));
+byId("add-images").onclick = acceptFiles(collectingNow);
 
 document.addEventListener("keydown", (event) => {
   if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;

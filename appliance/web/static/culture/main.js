@@ -14,7 +14,8 @@ let started = false;
 
 async function start() {
   const id = Number(new URLSearchParams(location.search).get("sample"));
-  const { samples } = await get("samples", { limit: 200 });
+  const samples = [];
+  for (const each of (await get("samples", { limit: 200 })).samples) if ((await assayNamed(each.assay)).sampling) samples.push(each);
   const sample = id ? await get(`samples/${id}`) : undefined;
   fill("cultures", [...new Set(samples.map(cultureOf))].map((value) => html("option", { value })));
   if (sample ?? samples[0]) form.elements.culture.value ||= cultureOf(sample ?? samples[0]);

@@ -3,7 +3,12 @@
 import { upload } from "./api.js";
 import { html } from "./dom.js";
 import { fields } from "./format.js";
-import { redraw, toast } from "./shell.js";
+import { acting, redraw, toast } from "./shell.js";
+
+let batchesUnsent = 0;
+
+// Leaving the page would drop the files that are still to be sent.
+window.addEventListener("beforeunload", (event) => batchesUnsent && event.preventDefault());
 
 async function send(files, destination) {
   const problems = [];
@@ -21,9 +26,18 @@ async function send(files, destination) {
   toast(`${counted || !slides ? `${fields(counted)} added. ` : ""}${queued}`.trim() + refused, refused ? "fault" : "good");
 }
 
-// `destination()` gives the sample and side at the moment of the drop. Returns a function that opens the picker.
+// `destination()` gives the sample and side at the moment of the drop. All its files go there, whatever is pressed
+// meanwhile. Returns a function that opens the picker.
 export function acceptFiles(destination) {
-  const take = (files) => files.length && send([...files], destination());
+  const take = acting(async ([...files]) => {
+    if (!files.length) return;
+    batchesUnsent++;
+    try {
+      await send(files, await destination());
+    } finally {
+      batchesUnsent--;
+    }
+  });
   const picker = html("input", { type: "file", multiple: "", hidden: "", accept: ".jpg,.jpeg,.png,.tif,.tiff,.bmp,.webp,.nd2,.lif,.czi,.svs,.ndpi,.btf,.tf8" });
   picker.onchange = () => {
     take(picker.files);

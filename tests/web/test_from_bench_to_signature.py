@@ -1,11 +1,14 @@
-"""What a person must see before signing, and what follows the result into lists and tables."""
+"""Where dropped files go, what a person must see before signing, and what follows a result into lists and tables."""
 
 import csv
 
 from playwright.sync_api import expect
 
+from tests.daemon.rig import encoded
 from tests.glow import BRIGHT, Run, glowing
 from tests.web.looking import press
+
+MAY_LEAVE = "dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 
 
 def test_a_fields_warning_shows_on_its_sample_and_when_signing(rig, visit):
@@ -39,3 +42,21 @@ def test_a_pattern_that_a_person_overruled_is_listed_and_exported_as_theirs(tmp_
             assert [each["confirmed_pattern"] for each in rig.get("/samples")["samples"]] == ["long", None, None]
             *_, row = csv.DictReader(rig.api.get("/export?table=samples").text.splitlines())
             assert (row["shape"], row["confirmed_pattern"]) == ("round", "long")
+
+
+def test_files_dropped_together_stay_on_their_side_and_hold_the_page(rig, page):
+    rig.sample("HeLa", collect=True)
+    expect(page.locator("#collecting-state")).to_contain_text("HeLa")
+    held = []
+    page.route("**/api/uploads*", lambda route: held.append(route), times=1)
+    with page.expect_file_chooser() as chooser:
+        press(page, "Add images")
+    with page.expect_request("**/api/uploads*"):
+        chooser.value.set_files([{"name": f"{n}.png", "mimeType": "image/png", "buffer": encoded(n)} for n in (3, 4)])
+    press(page, "Side 2")
+    expect(page.get_by_role("button", name="Side 2")).to_have_attribute("aria-pressed", "true")
+    assert not page.evaluate(MAY_LEAVE)
+    held[0].continue_()
+    expect(page.locator("#results li")).to_have_count(2)
+    page.wait_for_function(f"() => {MAY_LEAVE}")
+    assert [each["side"] for each in rig.results()] == [1, 1]
