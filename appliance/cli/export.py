@@ -10,12 +10,16 @@ from appliance.cli.stored_results import FirstDay, LastDay, StoredData, period, 
 from appliance.errors import UsageError
 from appliance.exports.choices import Format, TableName
 
+_NAMED_BY_SUFFIX: dict[str, Format] = {".xlsx": "xlsx", ".html": "report", ".geojson": "geojson"}
+
 
 def export(
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="The file to write; for a data set, a zip or a new folder.")
     ],
-    file_format: Annotated[Format, typer.Option("--format", help="What to write.")] = "csv",
+    file_format: Annotated[
+        Format | None, typer.Option("--format", help="What to write; by default what FILE's suffix names, or csv.")
+    ] = None,
     data: StoredData = None,
     table: Annotated[
         TableName | None, typer.Option(help="What a row is. By default fields for csv, and all three for xlsx.")
@@ -38,6 +42,7 @@ def export(
     from appliance.exports.request import ExportRequest
     from appliance.exports.stored import ZIP, open_export
 
+    file_format = file_format or _NAMED_BY_SUFFIX.get(out.suffix.lower(), "csv")
     folder, (since, until) = data_folder(data), period(first_day, last_day)
     try:
         request = ExportRequest(

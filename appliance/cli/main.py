@@ -35,7 +35,10 @@ class _Commands(TyperGroup):
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
 
 
-app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Rich's help shows every flag as if it took a value.
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -54,6 +57,6 @@ def scopeside(
 
 
 for command in (demo, run, analyze, export, validate, inspect, evaluate, teach, doctor, backup, restore, verify):
-    app.command()(command)
-app.add_typer(models, name="models")
+    app.command(short_help=command.__doc__)(command)  # or the list would cut it short
+app.add_typer(models, name="models", short_help="List, add, export and remove models.")
 app.add_typer(accounts, name="accounts")

@@ -177,6 +177,8 @@ def test_the_command_gives_the_apis_file_and_spares_the_data(rig, scopeside, tmp
     export = ("export", "--data", rig.station.folder.root, "--out")
     assert scopeside(*export, tmp_path / "a.csv", "--signed", "--from", "2020-01-01").exit_code == 0
     assert (tmp_path / "a.csv").read_bytes() == fetch(rig, sample=1).read()
+    assert scopeside(*export, tmp_path / "a.XLSX", "--table", "samples").exit_code == 0
+    assert (tmp_path / "a.XLSX").read_bytes().startswith(b"PK")
     assert scopeside(*export, rig.station.folder.database).exit_code == 2
     assert scopeside(*export, tmp_path / "a.geojson", "--format", "geojson").exit_code == 2
     assert scopeside(*export, tmp_path / "a.csv", "--to", "9999-12-31").exit_code == 2
