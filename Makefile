@@ -11,7 +11,7 @@ demo: $(VENV)/has-product
 	$(BIN)/scopeside demo $(ARGS)
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
@@ -30,4 +30,4 @@ $(VENV)/has-product: pyproject.toml constraints.txt
 
 $(VENV)/has-test $(VENV)/has-bench $(VENV)/has-dev: $(VENV)/has-%: $(VENV)/has-product
 	$(INSTALL) --editable '.[$*]'
-	@touch $@
+	@touch $@ $(VENV)/has-test # each of the three includes the tests' libraries

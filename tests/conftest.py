@@ -38,6 +38,11 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("the browser's tests need chromium-headless-shell on the PATH, and playwright")
 
 
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The assays' files are many and short, so with them last no process is left to finish alone."""
+    items.sort(key=lambda item: item.nodeid.startswith("tests/assays/"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def patient() -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
