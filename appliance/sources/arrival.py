@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from threading import Event
 from typing import Literal, NamedTuple, Protocol, Self
 
@@ -33,6 +33,12 @@ class Stamp(NamedTuple):
     def of(cls, stat: os.stat_result) -> Self:
         # Windows dates a file without a date to 1601, which overflows too.
         return cls(str(stat.st_ino), stat.st_size, stat.st_mtime_ns % 2**63, stat.st_ctime_ns % 2**63)
+
+    @property
+    def saved_at(self) -> datetime:
+        """For a file without a date, when it came here."""
+        modified = datetime.fromtimestamp(self.modified_ns / 1e9, UTC)
+        return modified if 1970 < modified.year < 2100 else datetime.fromtimestamp(self.changed_ns / 1e9, UTC)
 
     def is_like(self, other: "Stamp | None") -> bool:
         """Some shares number their files anew at any time."""

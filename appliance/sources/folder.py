@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -19,6 +18,7 @@ from appliance.config.folder import Folder
 from appliance.errors import RefusalError
 from appliance.imaging.files import printable, read_content
 from appliance.imaging.limits import MOST_BYTES
+from appliance.imaging.own_masks import is_own_mask
 from appliance.imaging.whole_slide import mirax
 from appliance.pipeline.pages import check_is_picture
 from appliance.sources.arrival import Arrival, NamedSample, SourceStatus, Stamp, Taker, UnfinishedError, WatchedFile
@@ -192,7 +192,7 @@ class FolderSource:
             if pending is None or pending.due > now:
                 continue
             quiet = now - pending.unchanged_since
-            if any(mirax.is_slide_folder(each) for each in Path(path).parents if root in each.parents):
+            if _is_no_picture(Path(path), root):
                 self._backlog.note_taken(path)
             elif quiet < self._patience.open_for_writing and _is_being_written(Path(path), events):
                 pending.due = now + self._patience.settled
@@ -206,7 +206,7 @@ class FolderSource:
                 yield Arrival("folder", name, partial(self._read, file), file, may_grow, sample, self.name, self.folder)
 
     def _sample_of(self, name: str, stamp: Stamp) -> NamedSample | None:
-        sample = self._pattern.sample_of(name, datetime.fromtimestamp(stamp.modified_ns / 1e9, UTC))
+        sample = self._pattern.sample_of(name, stamp.saved_at)
         return replace(sample, key=f"{self.name}/{sample.key}") if sample and self._has_neighbours else sample
 
     def _read(self, file: WatchedFile) -> bytes:
@@ -227,6 +227,10 @@ def _identity(path: Path) -> _Identity:
     os.scandir(path).close()  # which also wakes an automount
     found = path.stat()
     return _Identity(path.resolve(), found.st_dev, found.st_ino)
+
+
+def _is_no_picture(path: Path, root: Path) -> bool:
+    return is_own_mask(path) or any(mirax.is_slide_folder(each) for each in path.parents if root in each.parents)
 
 
 def _has_other_names(path: str) -> bool:

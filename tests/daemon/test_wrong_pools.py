@@ -1,11 +1,14 @@
 """What must not add up to one number under the defaults."""
 
+import os
 from datetime import datetime
 
 import cv2
+import numpy as np
 import pytest
 
 from appliance.daemon import overlaps
+from appliance.sources.arrival import Stamp
 from appliance.sources.naming import SamplePattern
 from tests.daemon.rig import encoded
 from tests.daemon.slide import DISCS, field
@@ -48,3 +51,18 @@ def test_a_copy_of_a_field_far_back_in_its_sample_pools_once_after_a_restart_too
     upload(1, ".webp")
     pool = rig.get("/samples/1")["pool"]
     assert (pool["summary"]["count"], sorted(pool["not_pooled"])) == (4 * DISCS, ["5", "6", "7"])
+
+
+def test_a_copy_that_was_turned_mirrored_or_resized_pools_once(rig):
+    rig.sample("HeLa")
+    larger = cv2.resize(field(1), None, fx=1.25, fy=1.25)
+    for pixels in (field(1), field(2), np.rot90(field(1)), field(2)[::-1], larger, np.rot90(field(3), 2)):
+        rig.upload("a.png", cv2.imencode(".png", pixels)[1].tobytes(), sample=1)
+    assert rig.get("/samples/1")["pool"]["not_pooled"] == dict.fromkeys("345", "overlap")
+
+
+def test_files_without_a_date_are_of_the_day_that_they_came(tmp_path):
+    (path := tmp_path / "a.png").touch()
+    for seconds in (0, -(10**9)):
+        os.utime(path, (seconds, seconds))
+        assert Stamp.of(path.stat()).saved_at.timestamp() == pytest.approx(path.stat().st_ctime, abs=1)
