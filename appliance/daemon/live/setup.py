@@ -29,8 +29,11 @@ class CameraSetup:
         with self._writer.transaction() as db:
             settings = self.settings.model_copy(update=values)
             self.camera.configure(settings.basler)
-            save_camera(db, self.camera.spec.name, settings, self._png)
-            self.settings = settings
+            # Over another part of the sensor, it would paint out cells where there is no dust.
+            still_fits = settings.basler.region == self.settings.basler.region
+            flat_field, png = (self.flat_field, self._png) if still_fits else (None, None)
+            save_camera(db, self.camera.spec.name, settings, png)
+            self.settings, self.flat_field, self._png = settings, flat_field, png
 
     def measure_flat_field(self) -> None:
         frames = []
