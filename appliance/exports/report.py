@@ -148,7 +148,9 @@ def _picture(selection: Selection, field_id: int) -> str:
 
 
 def _gallery(selection: Selection, studied: Mapping[int, PooledField], gallery: Gallery, galleries: int) -> Json:
-    ranked, most = exhibits(studied, gallery), CLOSE_UPS_IN_A_ROW * max(1, CLOSE_UP_ROWS // galleries)
+    """Only the counted, so that its total is the result's."""
+    ranked = [each for each in exhibits(studied, gallery) if each.object.counted]
+    most = CLOSE_UPS_IN_A_ROW * max(1, CLOSE_UP_ROWS // galleries)
     shown, close_ups = list(enumerate(ranked[:most])), {}
     for field_id in {each.result_id for _, each in shown}:  # one picture in memory at a time
         frame = _frame(selection, field_id)

@@ -158,7 +158,7 @@ def test_the_report_has_every_declared_part_and_no_word_of_a_chamber(rig):
     rig.upload("second.png", png([], [8] * 18), sample=1, side=2)
     text = report(rig, sample=1)
     expected = ["Good share No value", "two slides disagree", "p &lt; 0.001", "slide 2 has 18; each should have 20"]
-    expected += ["2 beads are cut", "median 8, of 30", "the first 16 of 32", "Width: 8 µm", "not for diagnosis"]
+    expected += ["2 beads are cut", "median 8, of 30", "the first 16 of 30", "Width: 8 µm", "not for diagnosis"]
     assert [each for each in expected if each not in text] == []
     assert not re.search(r"chamber|dilution|\bside|pipett|include edge|40\.0%", text, re.IGNORECASE)
     rig.change("/results/1", "move", sample_id=None)

@@ -7,7 +7,7 @@ import { caption, closeUp, closeUpAddress } from "../shared/gallery.js";
 import { layers } from "../shared/layers.js";
 import { centreOf } from "../shared/mark-layer.js";
 import { toast } from "../shared/shell.js";
-import { verdictFor, verdicts } from "../shared/verdicts.js";
+import { onGalleryKey, verdicts } from "../shared/verdicts.js";
 import { isEditable, judge, keyInWords } from "./tools.js";
 
 const CROPS_AT_A_TIME = 48;
@@ -138,11 +138,5 @@ export function setUpGallery(fieldEditor, declared) {
     picturesLoaded++;
     if (!byId("gallery").hidden) showGallery();
   });
-  byId("gallery").onkeydown = (event) => {
-    const verdict = verdictFor(event, assay);
-    const step = event.target.closest("li") && { ArrowRight: "nextSibling", ArrowLeft: "previousSibling" }[event.key];
-    if (verdict || step) event.preventDefault();
-    if (verdict && !event.repeat) judgePicked(verdict);
-    if (step) event.target.closest("li")[step]?.firstChild.focus();
-  };
+  byId("gallery").onkeydown = (event) => onGalleryKey(event, assay, judgePicked);
 }

@@ -34,6 +34,7 @@ const editSettings = async (sample, assay) =>
 
 async function sign(sample, assay) {
   const inputs = { by: nameInput() };
+  inputs.by.control.autofocus = true; // and not the link to its slide
   const { counted, wanted } = sample.pool.progress ?? {};
   const shortfall = counted < wanted ? [`Only ${counted} of the ${wanted} wanted are counted.`] : [];
   const warnings = [...shortfall, ...resultOf(sample).warnings].map((each) => html("p", { class: "note caution" }, each));

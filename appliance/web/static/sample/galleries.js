@@ -4,7 +4,7 @@ import { button, byId, fill, html, press } from "../shared/dom.js";
 import { nameOf } from "../shared/format.js";
 import { caption, closeUp, closeUpAddress } from "../shared/gallery.js";
 import { redraw } from "../shared/shell.js";
-import { editFor, verdictFor, verdicts } from "../shared/verdicts.js";
+import { editFor, onGalleryKey, verdicts } from "../shared/verdicts.js";
 import { Exhibits } from "./exhibits.js";
 
 let sample, assay, gallery, exhibits;
@@ -82,12 +82,7 @@ function choose(number, byPerson) {
 }
 
 function onKey(event) {
-  const verdict = verdictFor(event, assay);
-  const tile = event.target.closest("li");
-  const step = tile && { ArrowRight: "nextSibling", ArrowLeft: "previousSibling" }[event.key];
-  if (verdict || step) event.preventDefault();
-  if (verdict && !event.repeat) judge(verdict);
-  if (step) tile[step]?.firstChild.focus();
+  onGalleryKey(event, assay, judge);
   if ((event.ctrlKey || event.metaKey) && event.key === "z") exhibits.undo();
 }
 

@@ -16,10 +16,12 @@ const KINDS = {
   dataset: "Reviewed fields as a data set (zip)",
 };
 
+export const decimalCommaInput = () => checkInput("Decimal commas, for an Excel that writes 0,5", (0.5).toLocaleString().includes(","));
+
 // `which` holds the API's parameters that choose the results.
 export function openExport(text, which) {
   const kind = selectInput("Format", Object.entries(KINDS), "xlsx");
-  const comma = checkInput("Decimal commas, for an Excel that writes 0,5", (0.5).toLocaleString().includes(","));
+  const comma = decimalCommaInput();
   const showComma = () => (comma.element.hidden = !kind.read().startsWith("csv"));
   kind.element.addEventListener("change", showComma);
   showComma();

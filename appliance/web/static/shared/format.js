@@ -65,7 +65,7 @@ function inWords(quantity, summary) {
   const isOne = quantity.kind === "count" && summary[quantity.key] === 1; // its title is a plural
   if (quantity.kind === "text" || isOne) return `${quantity.title}: ${value(quantity, summary)}`;
   // Beside other figures, a bare "4.1 µm" would not say what was measured.
-  if (quantity.unit && quantity.kind !== "scientific") return `${quantity.title} ${valueWithUnit(quantity, summary)}`;
+  if (quantity.kind === "decimal" || (quantity.unit && quantity.kind !== "scientific")) return `${quantity.title} ${valueWithUnit(quantity, summary)}`;
   return quantity.unit ? valueWithUnit(quantity, summary) : `${value(quantity, summary)} ${quantity.title.toLowerCase()}`;
 }
 

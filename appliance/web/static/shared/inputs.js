@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { sentence } from "./format.js";
 import { readNumber, writeNumber } from "./numbers.js";
 
-export class Complaint extends Error {}
+class Complaint extends Error {}
 
 let made = 0;
 

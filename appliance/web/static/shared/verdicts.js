@@ -16,4 +16,14 @@ export function verdictFor(event, assay) {
   return verdicts(assay).find(({ key }) => key === (event.key === "Delete" ? "x" : event.key));
 }
 
+// In a gallery, a verdict's key judges the picked object, and the arrows pick its neighbours.
+export function onGalleryKey(event, assay, judge) {
+  const verdict = verdictFor(event, assay);
+  const tile = event.target.closest("li");
+  const step = tile && { ArrowRight: "nextSibling", ArrowLeft: "previousSibling" }[event.key];
+  if (verdict || step) event.preventDefault();
+  if (verdict && !event.repeat) judge(verdict);
+  if (step) tile[step]?.firstChild.focus();
+}
+
 export const editFor = ({ label }, object) => (label ? { kind: "relabel", object_id: object.id, label } : { kind: "remove", object_id: object.id });

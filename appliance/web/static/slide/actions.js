@@ -3,7 +3,8 @@
 import { download, patch, post } from "../shared/api.js";
 import { openForm } from "../shared/dialog.js";
 import { button } from "../shared/dom.js";
-import { checkInput, textInput } from "../shared/inputs.js";
+import { decimalCommaInput } from "../shared/export.js";
+import { textInput } from "../shared/inputs.js";
 import { by } from "../shared/person.js";
 import { acting } from "../shared/shell.js";
 import { openAddWells, openPickSamples } from "./setup.js";
@@ -28,7 +29,7 @@ const exportSlide = (slide) =>
   openForm({
     title: "Export",
     text: "CSV, a row for each well.",
-    inputs: { decimal_comma: checkInput("Decimal commas, for an Excel that writes 0,5", (0.5).toLocaleString().includes(",")) },
+    inputs: { decimal_comma: decimalCommaInput() },
     confirm: "Download",
     submit: (values) => download(`slides/${slide.id}/export`, values),
   });
