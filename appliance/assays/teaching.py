@@ -98,6 +98,11 @@ class Staging:
     thing: str
     specimen: str
 
+    @property
+    def others(self) -> str:
+        """To a classifier of the lab's own classes, the class of the objects that have none."""
+        return f"other {self.thing}s"
+
     def label_of(self, stage: str | None) -> str:
         return self.unstaged if stage is None else self.stages[stage]
 

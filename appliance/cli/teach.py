@@ -53,14 +53,24 @@ def teach(
         bool, typer.Option("--hold-back", help="Leave about a quarter of the fields for a rehearsal.")
     ] = False,
     taught_by: Annotated[str, typer.Option("--by", metavar="PERSON", help="Who teaches it, for the record.")] = "",
+    threads: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=256, help="Threads for each network, and at most for learning."),
+    ] = None,
+    provider: Annotated[
+        str, typer.Option(metavar="NAME", help="The onnxruntime provider that runs the networks.")
+    ] = "CPUExecutionProvider",
     progress: Annotated[bool, typer.Option("--progress", help="Print each step as a JSON line.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Teach a method to find a lab's own cells, and to give their classes or stages."""
+    from appliance.config.compute import Compute
     from appliance.imaging.files import printable
     from appliance.store.own_classes import with_kept_classes
     from appliance.teach.shelf import Shelf
+    from appliance.vision.network import run_networks_on
 
+    run_networks_on(Compute(threads=threads, provider=provider))
     folder = data_folder(data)
     declared = with_kept_classes(assay, folder)
     shelf = Shelf(declared, folder)

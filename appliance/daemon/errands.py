@@ -1,4 +1,4 @@
-"""Long work in a niced process of its own, which yields to counting and gives its memory back."""
+"""Long work that a page follows. A niced process of its own yields to counting, and gives its memory back."""
 
 import fcntl
 import json
@@ -19,18 +19,26 @@ NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUNBUFFERED"), "1")
 _TOLD = "scopeside: "
 
+Kind = Literal["teaching", "rehearsal", "reanalysis"]
+_DOING: dict[Kind, str] = {
+    "teaching": "taught",
+    "rehearsal": "rehearsed",
+    "reanalysis": "used to analyse a sample again",
+}
+
 
 class Errand(BaseModel):
     id: int
     assay: str
     method: str
-    kind: Literal["teaching", "rehearsal"]
+    kind: Kind
     state: Literal["running", "done", "failed", "cancelled"] = "running"
     step: str = "Starting"
     done: int = 0
     total: int = Field(default=0, description="0 where the step's length is not known.")
     problem: str | None = Field(default=None, description="Why it failed, and what to add.")
     rehearsal_id: int | None = None
+    sample_id: int | None = Field(default=None, description="The sample that a reanalysis added.")
 
 
 class Errands:
@@ -43,13 +51,10 @@ class Errands:
         self._process: subprocess.Popen[str] | None = None
         self._is_cancelled = self._is_stopped = False
 
-    def start(
-        self, kind: Literal["teaching", "rehearsal"], assay: str, method: str, work: Callable[[Errand], None]
-    ) -> tuple[Errand, Thread]:
+    def start(self, kind: Kind, assay: str, method: str, work: Callable[[Errand], None]) -> tuple[Errand, Thread]:
         with self._lock:
             if self.last and self.last.state == "running":
-                doing = "taught" if self.last.kind == "teaching" else "rehearsed"
-                raise ConflictError(f"{self.last.method} is being {doing}; wait for that")
+                raise ConflictError(f"{self.last.method} is being {_DOING[self.last.kind]}; wait for that")
             self.last = errand = Errand(id=self.last.id + 1 if self.last else 1, assay=assay, method=method, kind=kind)
             self._is_cancelled = self._is_stopped
             self._thread = Thread(target=self._work, args=[errand, work], name=kind)
@@ -62,10 +67,14 @@ class Errands:
         with _pipe() as lifeline:
             return _follow(errand, self._launch(command, lifeline))
 
+    def check_wanted(self) -> None:
+        """For an errand's `work` to call between its steps."""
+        if self._is_cancelled:
+            raise ScopesideError("it was stopped")
+
     def _launch(self, command: Sequence[str], lifeline: int) -> subprocess.Popen[str]:
         with self._lock:
-            if self._is_cancelled:
-                raise ScopesideError("it was stopped")
+            self.check_wanted()
             self._process = process = subprocess.Popen(
                 command,
                 env=os.environ | _ENVIRONMENT,

@@ -25,6 +25,7 @@ from appliance.teach.rehearsal.editions import editions_of, keep_networks
 from appliance.teach.rehearsal.fit import check_kept
 from appliance.teach.rehearsal.kept import assays_with_kept
 from appliance.teach.rehearsal.suggesting import Suggester
+from appliance.vision.network import compute_in_use
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class ModelDesk:
     def __init__(self, bench: Bench, writer: Writer) -> None:
         self._bench, self._writer = bench, writer
         self.errands = Errands()
-        self.reanalysis = Reanalysis(bench, writer)
+        self.reanalysis = Reanalysis(bench, writer, self.errands)
         self.suggester = Suggester()
         self._holds = ExitStack()
 
@@ -63,7 +64,6 @@ class ModelDesk:
                 log.warning("the networks of %s cannot be kept: %s", assay.name, error)
 
     def stop(self) -> None:
-        self.reanalysis.stop()
         self.errands.stop()
         self._holds.close()
 
@@ -115,6 +115,7 @@ class ModelDesk:
         declared, name = self._bench.assay_named(assay), lesson.name
         editions_of(declared).check_free(name)
         options = {"name": name, "classifier": lesson.classifier, "learn": lesson.learn, "by": made_by}
+        options |= compute_in_use().model_dump(exclude_none=True)
         arguments = [f"--{key}={value}" for key, value in options.items()]
         arguments += [f"--data={self._writer.folder.root}", *(["--hold-back"] if lesson.hold_back else [])]
 
@@ -133,6 +134,7 @@ class ModelDesk:
 
     def _rehearse(self, errand: Errand, old: str | None, made_by: str) -> None:
         arguments = [str(self._writer.folder.root), errand.assay, errand.method, old or ""]
+        arguments.append(compute_in_use().model_dump_json())
         done = rehearsals.Rehearsed.model_validate_json(
             self.errands.run(errand, "appliance.teach.rehearsal", arguments)
         )

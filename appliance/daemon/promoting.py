@@ -112,7 +112,8 @@ def save_protocol(db: Database, bench: Bench, name: str, recipe: Recipe, by: str
         old = held or in_use[0].method
         # A stage classifier has been checked on specimens held out, and changes nothing that is found.
         is_taught = base_of(new) not in editions.shipped and not why_unusable(assay, new)
-        only_stages = bool(held is None and assay.staging and is_taught and not editions.model(new).card.finder)
+        card = editions.model(new).card if is_taught else None
+        only_stages = bool(held is None and assay.staging and card and not (card.finder or card.own_classes))
         is_published = new in editions.shipped and (held is None or old in editions.shipped)
         _pass_gate(db, assay, name, old, new, by, override, needs_rehearsal=not (only_stages or is_published))
     return protocols.save_protocol(db, name, recipe)

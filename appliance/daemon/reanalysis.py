@@ -1,14 +1,13 @@
 """Analyses stored pictures again. The new results stand apart, so no earlier figure changes and none counts twice."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from threading import Event, Lock
 
 from sqlite_utils import Database
 
 from appliance.daemon import promoting
 from appliance.daemon.bench import Bench
+from appliance.daemon.errands import Errand, Errands
 from appliance.daemon.intake import new_field, stored_page
 from appliance.daemon.reporting import pool_again, report_field, save_field
 from appliance.errors import ConflictError, UsageError
@@ -32,12 +31,8 @@ class _Again:
 
 
 class Reanalysis:
-    def __init__(self, bench: Bench, writer: Writer) -> None:
-        self._bench, self._writer = bench, writer
-        self._turn, self._stop = Lock(), Event()
-
-    def stop(self) -> None:
-        self._stop.set()
+    def __init__(self, bench: Bench, writer: Writer, errands: Errands) -> None:
+        self._bench, self._writer, self._errands = bench, writer, errands
 
     def of_field(self, result_id: int, method: str | None, made_by: str) -> int | None:
         """Gives the new result, which is in no sample; None for a whole slide."""
@@ -51,13 +46,12 @@ class Reanalysis:
             raise ConflictError("this file has a newer result")
         if place.image_file is None:
             raise UsageError("none of this file could be read, so there is nothing to analyse again")
-        with self._alone():
-            again = self._analysed(result_id, place, old, recipe)
+        again = self._analysed(result_id, place, old, recipe)
         with self._writer.transaction() as db:
             return self._add(db, [again], recipe, None, made_by).get(result_id)
 
-    def of_sample(self, sample_id: int, method: str | None, made_by: str) -> int:
-        """Gives a new sample. It is in no culture and on no slide, where it would count beside the first."""
+    def of_sample(self, sample_id: int, method: str | None, made_by: str, added: Callable[[], None]) -> Errand:
+        """Starts to make a new sample. That is in no culture and on no slide, where it would count beside the first."""
         with reading(self._writer.folder) as db:
             sample = samples.get(db, sample_id)
             recipe = self._recipe(db, sample, sample, method)
@@ -65,26 +59,28 @@ class Reanalysis:
             olds = {key: fields.load_result(db, key, objects=False) for key, each in places.items() if each.image_file}
         if not olds:
             raise UsageError("this sample has no picture to analyse again")
-        with self._alone():
-            analysed = [self._analysed(key, places[key], old, recipe) for key, old in olds.items()]
+
+        def work(errand: Errand) -> None:
+            errand.step, errand.total, analysed = "Analysing again", len(olds), []
+            for key, old in olds.items():
+                analysed.append(self._analysed(key, places[key], old, recipe))
+                errand.done += 1
+                self._errands.check_wanted()
+            errand.sample_id = self._add_sample(sample, analysed, recipe, made_by)
+            added()
+
+        return self._errands.start("reanalysis", sample.assay, recipe.method, work)[0]
+
+    def _add_sample(self, sample: samples.Sample, analysed: Sequence[_Again], recipe: Recipe, made_by: str) -> int:
         with self._writer.transaction() as db:
-            if samples.get(db, sample_id).revision != sample.revision:
+            if samples.get(db, sample.id).revision != sample.revision:
                 raise ConflictError("the sample changed while it was analysed again, so nothing was added; try again")
             details = sample.model_dump(include={"operator", "notes", "counted_at"})
             copy_id = samples.add_sample(db, details | {"name": f"{sample.name} ({recipe.method})"}, recipe, made_by)
-            samples.log_event(db, copy_id, made_by, "analysed again", again_of=sample_id, method=recipe.method)
+            samples.log_event(db, copy_id, made_by, "analysed again", again_of=sample.id, method=recipe.method)
             self._add(db, analysed, recipe, copy_id, made_by)
             pool_again(db, self._bench, copy_id)
             return copy_id
-
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        if not self._turn.acquire(blocking=False):
-            raise ConflictError("something else is being analysed again; wait for that")
-        try:
-            yield
-        finally:
-            self._turn.release()
 
     def _recipe(
         self, db: Database, old: Result | samples.Sample, sample: samples.Sample | None, method: str | None
@@ -100,8 +96,6 @@ class Reanalysis:
         return Recipe(assay=old.assay, method=method, settings=settings, objective=objective)
 
     def _analysed(self, result_id: int, place: Place, old: Result, recipe: Recipe) -> _Again:
-        if self._stop.is_set():
-            raise ConflictError("Scopeside is stopping, so nothing was added")
         if old.whole_slide:
             return _Again(result_id, old, None)
         analyser = self._bench.analyser(recipe)

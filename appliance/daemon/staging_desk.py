@@ -50,8 +50,8 @@ class StagingDesk:
             raise UsageError(f"{method} did not pass its check, so it stages nothing")
         if model.card.assay != machine.assay or not made_by(model.card.networks, machine.model_sha256):
             raise UsageError(f"{machine.image} was measured by other networks than {method} was taught with")
-        findings = replay(machine.findings, log)[0]
-        verdicts = model.verdicts(findings, staging_of(self._bench.assay_named(machine.assay)))
+        findings, staging = replay(machine.findings, log)[0], staging_of(self._bench.assay_named(machine.assay))
+        verdicts = model.verdicts(model.with_own_classes(findings, staging), staging)
         if not any(each.stage for each in verdicts.values()):
             return 0
         edit = StageRemaining(kind="stage_remaining", method=model.name, sha256=model.sha256, verdicts=verdicts)

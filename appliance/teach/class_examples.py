@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from appliance.assays.findings import Findings, FoundObject
 from appliance.assays.own_classes import COUNTS_AS, new_class, own_classes, shipped_labels, with_classes
 from appliance.assays.teaching import Classing
 from appliance.errors import RefusalError, UsageError
-from appliance.teach.examples import Example, Examples
+from appliance.teach.examples import ClassExamples, Example
 from appliance.teach.features import features_of
 from appliance.teach.labelled import LabelledField
 from appliance.teach.method import analyse
@@ -25,32 +24,30 @@ _NO_CELL = r"debris|dirt|dust|impurity|impurities|art[ei]facts?|bubbles?|backgro
 _NEAR = 0.5  # of a labelled object's longer side: a find further from its centre is another object
 
 
-@dataclass
-class ClassExamples(Examples):
-    """`seen_as` counts, for each of the assay's labels, the classes of the examples that it gave that label."""
-
-    seen_as: dict[str, Counter[str]] = field(default_factory=dict)
-
-
 def classes_in(fields: Sequence[LabelledField], classing: Classing) -> Counter[str]:
     """How many objects have each. A class of a whole picture counts as one."""
     named = Counter(name for each in fields for name in [one.label for one in each.objects] or [each.label])
     return Counter({name: count for name, count in named.items() if name and name not in classing.withheld})
 
 
-def with_classes_met(assay: Assay[Any], fields: Sequence[LabelledField], counts_as: Mapping[str, str]) -> Assay[Any]:
-    """With each class of the fields that is new to it. `counts_as` is what a person has said of those."""
-    met, classing = classes_in(fields, assay.classing), assay.classing
+def classes_met(fields: Sequence[LabelledField], classing: Classing) -> dict[str, str | None]:
+    """Each class of the fields, with the label that it counts as where they say."""
+    said = {one.label: str(one.measures.get(COUNTS_AS) or "") for each in fields for one in each.objects}
+    return {name: said.get(name) or None for name in classes_in(fields, classing)}
+
+
+def with_classes_met(assay: Assay[Any], met: Mapping[str, str | None], counts_as: Mapping[str, str]) -> Assay[Any]:
+    """With each of these classes that is new to it. `counts_as` is what a person has said of those."""
+    classing = assay.classing
     if strays := set(counts_as) - set(met):
         raise UsageError(f"no example has the class {min(strays)!r}; they have {', '.join(sorted(met)) or 'none'}")
-    reviewed = {one.label: one.measures.get(COUNTS_AS) for each in fields for one in each.objects}
     for name in sorted(met):
         known: Label | None = own_classes(assay).get(name)
         if known and counts_as.get(name, known.counts_as) != known.counts_as:
             raise UsageError(f"the class {name} counts as {known.counts_as} here; give the new one another name")
         if not known and (name in counts_as or name not in shipped_labels(assay)):
             foreign = re.fullmatch(_NO_CELL.format(assay=re.escape(assay.name)), name) and classing.foreign
-            label = counts_as.get(name) or reviewed.get(name) or foreign or classing.usually or assay.labels[0].name
+            label = counts_as.get(name) or met[name] or foreign or classing.usually or assay.labels[0].name
             assay = with_classes(assay, [new_class(assay, name, str(label))])
     return assay
 

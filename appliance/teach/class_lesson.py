@@ -14,9 +14,8 @@ from appliance.errors import UsageError
 from appliance.imaging.frame import Array
 from appliance.teach.card import Check, Tally
 from appliance.teach.checking import to_mend, try_out
-from appliance.teach.class_examples import ClassExamples
 from appliance.teach.contradictions import ContradictionError
-from appliance.teach.examples import Example, counted, numbered
+from appliance.teach.examples import ClassExamples, Example, counted, numbered
 from appliance.teach.features import EDITION
 from appliance.teach.fitting import Learner, Learnt
 

@@ -31,9 +31,9 @@ def made_by(networks: Mapping[str, str], model_sha256: Mapping[str, str]) -> boo
 
 
 def kept_features(findings: Findings, found: FoundObject) -> list[float] | None:
-    """None for an object that no machine may stage."""
+    """None for an object that was not measured. One that no machine may stage can have them, for a lab's classes."""
     stored: dict[str, list[float]] = findings.context.get(FEATURES, {}).get("of", {})
-    return stored.get(str(found.id)) if found.measures.get(STAGEABLE) else None
+    return stored.get(str(found.id))
 
 
 def counted(number: int, noun: str) -> str:
@@ -82,25 +82,60 @@ class Examples:
         return [*self.remarks, *told]
 
 
+@dataclass
+class ClassExamples(Examples):
+    """`seen_as` counts, for each of the assay's labels, the classes of the examples that it gave that label."""
+
+    seen_as: dict[str, Counter[str]] = field(default_factory=dict)
+
+
 class StageExamples(Examples):
-    """Their features are those that the findings keep. `groups` are a labelled folder's."""
+    """Their features are those that the findings keep. `groups` are a labelled folder's.
+
+    `classed` are the examples of the lab's own classes, and of `Staging.others`. `own` has each of those classes, with
+    the label that it counts as where the examples say.
+    """
 
     def __init__(self, staging: Staging) -> None:
         super().__init__(staging.thing)
         self.staging = staging
         self.names: list[str] = []
         self.groups: set[str] = set()
+        self.classed = ClassExamples(staging.thing)
+        self.own: dict[str, str | None] = {}
+
+    def forget(self, pictures: Collection[str]) -> None:
+        super().forget(pictures)
+        self.classed.forget(pictures)
+
+    def pictures(self) -> set[str]:
+        return {each.picture for each in [*self.usable(), *(self.classed.usable() if self.own else ())]}
 
     def add(self, findings: Findings, found: FoundObject, stage: str, specimen: Hashable, picture: str = "") -> None:
-        features = kept_features(findings, found)
+        features = kept_features(findings, found) if found.measures.get(STAGEABLE) else None
+        self._add(self, findings, found, features, stage, specimen, picture)
+
+    def add_class(self, findings: Findings, found: FoundObject, name: str, specimen: Hashable, picture: str) -> None:
+        self._add(self.classed, findings, found, kept_features(findings, found), name, specimen, picture)
+
+    def _add(
+        self,
+        to: Examples,
+        findings: Findings,
+        found: FoundObject,
+        features: list[float] | None,
+        label: str,
+        specimen: Hashable,
+        picture: str,
+    ) -> None:
         if features is None:
-            self.left_out[str(found.measures.get(NOT_STAGED_FOR) or "not measured")] += 1
+            to.left_out[str(found.measures.get(NOT_STAGED_FOR) or "not measured")] += 1
             return
         self.names = self.names or findings.context[FEATURES]["names"]
         if findings.context[FEATURES]["names"] != self.names:
-            self.left_out["measured by another version"] += 1
+            to.left_out["measured by another version"] += 1
             return
-        self.put(Example(np.array(features, np.float32), stage, specimen, picture))
+        to.put(Example(np.array(features, np.float32), label, specimen, picture))
 
 
 def _agree(copies: list[Example]) -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 from sqlite_utils import Database
 
 from appliance.assays.declaration import Assay
+from appliance.assays.own_classes import COUNTS_AS, counts_as
 from appliance.assays.teaching import PERSON, STAGE
 from appliance.evaluation.conventions import CROP
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.guarded_reading import stored_frame
 from appliance.pipeline import Result
+from appliance.pipeline.review import replay
 from appliance.store import fields, staged
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
@@ -48,6 +50,7 @@ def _field(db: Database, folder: DataFolder, assay: Assay[Any], row: Row) -> Lab
         frame=partial(_frame, folder.images / row["image_file"], result),
         id_mask=partial(_id_mask, folder, row["id"]),
         result_id=row["id"],
+        is_slide=result.whole_slide,
     )
 
 
@@ -66,12 +69,21 @@ def confirmed_examples(db: Database, assay: Assay[Any]) -> StageExamples:
     examples = StageExamples(staging)
     for result_id, sample_id in staged.edited_fields(db, assay.name).items():
         result, picture = fields.load_result(db, result_id), staged.picture_of(db, result_id)
+        if result.findings is None:
+            continue
+        is_checked = replay(result.findings, fields.edits_of(db, result_id))[1].checked
         for found in result.objects:
-            if result.findings and staging.staged_by(found) == PERSON and (stage := found.measures.get(STAGE)):
-                if made_by(networks, result.model_sha256):
-                    examples.add(result.findings, found, str(stage), sample_id, picture)
-                else:
-                    examples.left_out["measured by other networks than those installed now"] += 1
+            is_confirmed = staging.staged_by(found) == PERSON
+            stage = found.measures.get(STAGE) if is_confirmed else None
+            own = found.label if COUNTS_AS in found.measures and (is_confirmed or is_checked) else None
+            if not made_by(networks, result.model_sha256):
+                examples.left_out["measured by other networks than those installed now"] += bool(stage or own)
+                continue
+            if stage:
+                examples.add(result.findings, found, str(stage), sample_id, picture)
+            if own or stage or (is_checked and found.counted):
+                examples.add_class(result.findings, found, own or staging.others, sample_id, picture)
+            examples.own |= {own: counts_as(found)} if own else {}
     if any(each.specimen is None for each in examples.usable()):
         examples.remarks.append(f"Fields in no sample count as one {staging.specimen}.")
     return examples

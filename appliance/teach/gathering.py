@@ -34,7 +34,7 @@ class Source:
 def gather(
     assay: Assay[Any], source: Source | DataFolder, lesson: Lesson, progress: Progress, *, hold_back: bool = False
 ) -> Lesson:
-    """The lesson with its examples. An assay with stages learns those where any are given, unless finding is asked."""
+    """The lesson with its examples. An assay with stages learns to find only if asked, or if no class is given."""
     progress("Reading fields", 0, 1)
     if isinstance(source, Source):
         lesson = _of_folder(assay, source, lesson, progress)
@@ -61,7 +61,7 @@ def _of_folder(assay: Assay[Any], source: Source, lesson: Lesson, progress: Prog
         lesson = replace(lesson, notes=[note])
     if assay.staging and lesson.subject != "finding":
         stages, done = stages_in(source.dataset, assay.staging), count(1)
-        if lesson.subject == "classes" or any(any(stages[each.path]) for each in images):
+        if lesson.subject == "classes" or any(one.is_known for each in images for one in stages[each.path]):
             examples = folder_examples(
                 analyser, images, lambda: progress("Measuring examples", next(done), len(images))
             )
@@ -80,6 +80,12 @@ def _of_store(assay: Assay[Any], folder: DataFolder, lesson: Lesson) -> Lesson:
         stages: StageExamples | None = None
         if assay.staging and lesson.subject != "finding":
             stages = confirmed_examples(db, assay)
-    if stages and lesson.subject == "all" and not stages.usable() and any(each.is_complete for each in fields):
+    pictures = [each for each in fields if not each.is_slide]
+    if (
+        stages
+        and lesson.subject == "all"
+        and not (stages.usable() or stages.own)
+        and any(each.is_complete for each in pictures)
+    ):
         stages = None
-    return replace(lesson, fields=fields, stages=stages)
+    return replace(lesson, fields=fields if stages else pictures, stages=stages)

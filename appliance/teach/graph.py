@@ -1,6 +1,7 @@
 """A card, fitted classifiers and a finder as one ONNX file."""
 
 import base64
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -50,7 +51,8 @@ def _add(graph: onnx.GraphProto, fitted: Fit, prefix: str, *, with_chances: bool
     distance = node("Sqrt", node("ReduceMean", node("Mul", scaled, scaled), axes=[1], keepdims=0))
 
     row = np.zeros((1, len(fitted.columns)), np.float32)
-    exported = to_onnx(fitted.estimator, row, options={"zipmap": False}, target_opset=_OPSETS)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # it reads an SVM's old attributes
+        exported = to_onnx(fitted.estimator, row, options={"zipmap": False}, target_opset=_OPSETS)
     classifier = compose.add_prefix_graph(exported.graph, f"{prefix}classifier_")
     graph.node.append(
         helper.make_node("Mul", [scaled, constant("weights", fitted.weights)], [classifier.input[0].name])

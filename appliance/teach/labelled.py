@@ -20,7 +20,7 @@ class LabelledField:
     With `is_complete`, whatever is not among `objects` is background; without, only their classes are known.
     `id_mask` gives None where there are boxes alone. `settings` are those that the field is analysed under.
     An object's label is empty where its class is not known. `label` is the class of a cut-out cell, or of all the
-    cells of a field, which may then have no `objects`.
+    cells of a field, which may then have no `objects`. A whole slide has no `frame` to read.
     """
 
     name: str
@@ -34,6 +34,7 @@ class LabelledField:
     result_id: int | None = None
     label: str = ""
     is_cut_out: bool = False
+    is_slide: bool = False
 
 
 def pixels_sha256(frame: Frame) -> str:

@@ -11,7 +11,7 @@ from appliance.assays.declaration import Assay
 from appliance.assays.own_classes import own_classes, shipped_labels
 from appliance.errors import UsageError
 from appliance.teach.card import Card, Classifier
-from appliance.teach.class_examples import class_examples, classes_in, with_classes_met
+from appliance.teach.class_examples import class_examples, classes_in, classes_met, with_classes_met
 from appliance.teach.class_lesson import check_enough, learn_classes
 from appliance.teach.contradictions import ContradictionError, without_copies
 from appliance.teach.examples import StageExamples, feature_networks
@@ -20,7 +20,7 @@ from appliance.teach.finder.model import Finder
 from appliance.teach.fitting import Learnt
 from appliance.teach.graph import as_onnx
 from appliance.teach.labelled import LabelledField
-from appliance.teach.stage_lesson import learn_stages
+from appliance.teach.stage_lesson import learn_staging
 
 Subject = Literal["all", "finding", "classes"]
 Progress = Callable[[str, int, int], None]  # a step, and how much of how much is done
@@ -42,7 +42,8 @@ class Lesson:
 def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, done, total: None) -> bytes:
     """Raises `UsageError`, which says what to add, where the subject cannot be learnt, or with `all` nothing can."""
     fields, notes = without_copies(lesson.fields)
-    assay = with_classes_met(assay, fields, lesson.counts_as)
+    met = lesson.stages.own if lesson.stages else classes_met(fields, assay.classing)
+    assay = with_classes_met(assay, met, lesson.counts_as)
     finder, learnt, lacks = None, Learnt(), []
     used: list[LabelledField] = []
     if lesson.subject != "classes" and not lesson.stages:
@@ -51,7 +52,7 @@ def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, d
         except UsageError as error:
             lacks.append(f"Finding was not learnt. {_sentence(error)}")
     if lesson.stages:
-        learnt = learn_stages(lesson.stages, lesson.classifier)
+        learnt = learn_staging(assay, lesson.stages, lesson.classifier)
     elif lesson.subject != "finding" and not assay.staging:
         try:
             if len(named := classes_in(fields, assay.classing)) < 2:
@@ -70,7 +71,7 @@ def learn(assay: Assay[Any], lesson: Lesson, progress: Progress = lambda step, d
     if finder and (f1 := Finder(finder).facts.held_out_f1) is not None:
         notes.append(f"Finding reached an F1 of {f1:.2f} on fields held out, which also chose its least score.")
     progress("Saving", 0, 1)
-    staged = {each.picture for each in lesson.stages.usable()} if lesson.stages else set()
+    staged = lesson.stages.pictures() if lesson.stages else set()
     groups = {each.group for each in used if each.result_id is None} | (
         lesson.stages.groups if lesson.stages else set()
     )

@@ -1,7 +1,7 @@
 """A lab's model, loaded from its one file."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +11,11 @@ import numpy as np
 
 from appliance.assays.detected import Detected
 from appliance.assays.findings import Findings, FoundObject
-from appliance.assays.teaching import FEATURES, TAUGHT, Staging, Verdict, with_verdict
+from appliance.assays.own_classes import LOOKED_FOR, UNLIKE, with_own_class
+from appliance.assays.teaching import FEATURES, STAGEABLE, STAGED_BY, TAUGHT, Staging, Verdict, with_verdict
 from appliance.errors import RefusalError, UsageError
 from appliance.imaging.frame import Array, Frame
-from appliance.teach.card import Card, FinderKind
+from appliance.teach.card import Card, Check, FinderKind
 from appliance.teach.examples import kept_features
 from appliance.teach.retrained import Retrained
 from appliance.vision.network import Network
@@ -69,19 +70,21 @@ class TaughtModel:
     def verdicts(self, findings: Findings, staging: Staging) -> dict[int, Verdict]:
         """By id, for the objects that a machine may stage and that nobody has decided on."""
         undecided = (each for each in findings.objects if staging.staged_by(each) is None)
-        rows = {each.id: row for each in undecided if (row := kept_features(findings, each))}
-        if not (rows and self.card.classifies):
+        rows = _rows(findings, (each for each in undecided if each.measures.get(STAGEABLE)))
+        checks = self.card.checks[:-1] if self.card.own_classes else self.card.checks
+        if not checks:
+            return {}
+        if not rows or all(each.lacking for each in checks):
             return dict.fromkeys(rows, Verdict(staging.unstaged, None, f"{self.name} did not pass its check"))
-        if findings.context[FEATURES]["names"] != self.card.features:
-            raise RefusalError(f"{self.name} was taught on other features; teach a new method")
         unlike = f"unlike the {staging.thing}s that {self.name} learnt from"
-        stages = self._stages(np.array(list(rows.values()), np.float32))
+        stages = _stages(checks, self._answers(findings, rows))
         return {
             key: Verdict(staging.label_of(stage), stage, None if stage else unlike)
             for key, stage in zip(rows, stages, strict=True)
         }
 
     def apply(self, findings: Findings, staging: Staging) -> Findings:
+        findings = self.with_own_classes(findings, staging)
         verdicts = self.verdicts(findings, staging)
 
         def staged(found: FoundObject) -> FoundObject:
@@ -89,12 +92,46 @@ class TaughtModel:
 
         return replace(findings, objects=[staged(each) for each in findings.objects])
 
-    def _stages(self, features: Array) -> Sequence[str | None]:
-        outputs = iter(self._network(features))
-        stages: list[str | None] = [None] * len(features)
-        for check in (each for each in self.card.checks if not each.lacking):
-            classes, distances = next(outputs).ravel(), next(outputs)
-            for row in np.flatnonzero(distances <= (check.furthest or 0)):
-                if stages[row] == check.within:
-                    stages[row] = check.classes[classes[row]].stage
-        return stages
+    def with_own_classes(self, findings: Findings, staging: Staging) -> Findings:
+        """For an assay with stages. An object that gets one of the lab's classes is decided on, and gets no stage."""
+        if not (own := {each.name: str(each.counts_as) for each in self.card.own_classes}):
+            return findings
+        rows = _rows(findings, (each for each in findings.objects if staging.staged_by(each) is None))
+        uncounted = findings.context | {LOOKED_FOR: dict.fromkeys(own, None if findings.objects else 0)}
+        if not rows:
+            return replace(findings, context=uncounted)
+        check, (*_, classes, distances) = self.card.checks[-1], self._answers(findings, rows)
+        if np.median(distances) > (check.furthest or 0):
+            return replace(findings, context=uncounted | {UNLIKE: True})
+        names = {key: check.classes[place].stage for key, place in zip(rows, classes.ravel(), strict=True)}
+
+        def classed(found: FoundObject) -> FoundObject:
+            if (name := names.get(found.id, "")) not in own:
+                return found
+            return with_own_class(
+                replace(found, label=own[name], measures=found.measures | {STAGED_BY: self.key}), name
+            )
+
+        context = findings.context | {LOOKED_FOR: dict.fromkeys(own, 0)}
+        return replace(findings, objects=[classed(each) for each in findings.objects], context=context)
+
+    def _answers(self, findings: Findings, rows: Mapping[int, list[float]]) -> list[Array]:
+        """The classes and the distances of each check that passed, in turn."""
+        if findings.context[FEATURES]["names"] != self.card.features:
+            raise RefusalError(f"{self.name} was taught on other features; teach a new method")
+        return self._network(np.array(list(rows.values()), np.float32))
+
+
+def _rows(findings: Findings, objects: Iterable[FoundObject]) -> dict[int, list[float]]:
+    return {each.id: row for each in objects if (row := kept_features(findings, each))}
+
+
+def _stages(checks: Sequence[Check], answers: Sequence[Array]) -> list[str | None]:
+    outputs = iter(answers)
+    stages: list[str | None] = [None] * len(answers[0])
+    for check in (each for each in checks if not each.lacking):
+        classes, distances = next(outputs).ravel(), next(outputs)
+        for row in np.flatnonzero(distances <= (check.furthest or 0)):
+            if stages[row] == check.within:
+                stages[row] = check.classes[classes[row]].stage
+    return stages

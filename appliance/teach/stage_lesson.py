@@ -1,14 +1,41 @@
-"""Learning stages, a module at a time."""
+"""Learning stages, a module at a time, and the lab's own classes from the same features."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from appliance.assays.declaration import Assay
+from appliance.errors import UsageError
 from appliance.teach.card import Classifier
 from appliance.teach.checking import check
+from appliance.teach.class_lesson import learn_classes
 from appliance.teach.examples import StageExamples, numbered
 from appliance.teach.fitting import Learner, Learnt
 
 
-def learn_stages(examples: StageExamples, classifier: Classifier) -> Learnt:
+def learn_staging(assay: Assay[Any], examples: StageExamples, classifier: Classifier) -> Learnt:
+    """The check of the lab's classes comes last. Raises `UsageError` where there is nothing else, and they fail."""
+    if not examples.own:
+        return _learn_stages(examples, classifier)
+    learnt = _learn_stages(examples, classifier) if examples.usable() else Learnt(features=examples.names)
+    try:
+        classes = learn_classes(assay, examples.classed, Counter(list(examples.own)), is_census=False)
+    except UsageError as error:
+        if not learnt.checks:
+            raise UsageError(" ".join([f"Classes were not learnt. {error}", *examples.remarks])) from None
+        return replace(learnt, notes=[*learnt.notes, f"Classes were not learnt. {error}"])
+    return replace(
+        learnt,
+        checks=[*learnt.checks, *classes.checks],
+        fits=learnt.fits | {len(learnt.checks): classes.fits[0]},
+        notes=list(dict.fromkeys([*learnt.notes, *examples.remarks, *classes.notes])),
+        own_classes=classes.own_classes,
+    )
+
+
+def _learn_stages(examples: StageExamples, classifier: Classifier) -> Learnt:
     """A module that lacks something is left out of the file, so nothing can make it stage."""
     staging, usable = examples.staging, examples.usable()
     learnt = Learnt(features=examples.names, notes=examples.notes())

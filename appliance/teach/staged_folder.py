@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.assays.findings import FoundObject
+from appliance.assays.own_classes import COUNTS_AS
 from appliance.assays.teaching import STAGE, Staging
 from appliance.evaluation.dataset import LabelledImage
 from appliance.evaluation.overlap import MATCHING_IOU
@@ -24,37 +25,63 @@ _MARGIN = 0.1  # of a cut-out's longer side
 
 
 @dataclass(frozen=True)
+class Written:
+    """What a row says of its object. A `label` that is no stage is a class of the lab's `own`."""
+
+    stage: str | None
+    own: str | None
+    counts_as: str | None
+    is_unstaged: bool
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.stage or self.own)
+
+
+@dataclass(frozen=True)
 class Labelled:
-    """`found` is None where the analysis has nothing in the label's place."""
+    """`found` is None where the analysis has nothing in the label's place.
+
+    `named` is its class of the lab's own, or `Staging.others`. It is None in a set that has no such classes.
+    """
 
     image: LabelledImage
     result: Result
-    stage: str
+    stage: str | None
+    named: str | None
     found: FoundObject | None
     picture: str
 
 
-def stages_in(folder: Path, staging: Staging) -> dict[Path, list[str | None]]:
-    """For each image, its boxes' stages in order; or in a set without boxes, that of its one object."""
+def stages_in(folder: Path, staging: Staging) -> dict[Path, list[Written]]:
+    """For each image, of its boxes in order; or in a set without boxes, of its one object."""
     table = folder / "objects.csv" if (folder / "objects.csv").exists() else folder / "index.csv"
     stages = defaultdict(list)
     for row in read_rows(table, ["image"]):
-        stages[folder / "images" / row.text("image")].append(_stage_in(row, staging))
+        stages[folder / "images" / row.text("image")].append(_written_in(row, staging))
     return stages
 
 
 def labelled_objects(
     analyser: Analyser, images: Sequence[LabelledImage], after_each: Callable[[], None] = lambda: None
 ) -> Iterator[Labelled]:
-    stages = stages_in(images[0].dataset, staging_of(analyser.assay))
+    staging = staging_of(analyser.assay)
+    stages = stages_in(images[0].dataset, staging)
+    has_own = any(each.own for image in images for each in stages[image.path])
+
+    def class_of(written: Written, image: LabelledImage) -> str | None:
+        is_other = written.stage or (written.is_unstaged and not image.only_staged)
+        return written.own or (staging.others if has_own and is_other else None)
+
     for image in images:
-        if any(stages[image.path]):
+        labels = [(each.stage, class_of(each, image)) for each in stages[image.path]]
+        if any(map(any, labels)):
             own = Analyser(analyser.assay, analyser.method, analyser.settings, analyser.pixel_size or image.um_per_px)
             page = next(pages_of_file(image.path, slides=own.takes_slides))
             picture = pixels_sha256(page.frame) if isinstance(page.frame, Frame) else ""
             result, matched = _analysed(own, image, page)
-            pairs = zip(stages[image.path], matched, strict=True)
-            yield from (Labelled(image, result, stage, found, picture) for stage, found in pairs if stage)
+            pairs = zip(labels, matched, strict=True)
+            yield from (Labelled(image, result, *label, found, picture) for label, found in pairs if any(label))
         after_each()
 
 
@@ -63,29 +90,39 @@ def folder_examples(
 ) -> StageExamples:
     staging = staging_of(analyser.assay)
     examples, stages = StageExamples(staging), stages_in(images[0].dataset, staging)
-    examples.left_out["no stage, or too vague a one"] = sum(stages[each.path].count(None) for each in images)
+    written = [each for image in images for each in stages[image.path]]
+    examples.own = {each.own: each.counts_as for each in written if each.own}
+    examples.left_out["no stage, or too vague a one"] = sum(not each.is_known for each in written)
     for each in labelled_objects(analyser, images, after_each):
-        if each.result.findings and each.found:
+        if not (each.result.findings and each.found):
+            lost = examples if each.stage else examples.classed
+            lost.left_out[each.result.error or "not found whole where the label is"] += 1
+            continue
+        examples.groups.add(each.image.group)
+        if each.stage:
             examples.add(each.result.findings, each.found, each.stage, each.image.group, each.picture)
-            examples.groups.add(each.image.group)
-        else:
-            examples.left_out[each.result.error or "not found whole where the label is"] += 1
+        if each.named:
+            examples.add_class(each.result.findings, each.found, each.named, each.image.group, each.picture)
     if not all(each.group for each in images):
         examples.remarks.append(f"Images with no `group` in index.csv count as one {staging.specimen}.")
     return examples
 
 
-def _stage_in(row: Row, staging: Staging) -> str | None:
-    stages = []
+def _written_in(row: Row, staging: Staging) -> Written:
+    stages, own = [], None
     for column in _COLUMNS:
         try:
             stages.append(staging.read(row.text(column)))
         except ValueError:
+            if column != STAGE:
+                own = " ".join(row.text(column).lower().split())
+                continue
             known = ", ".join([*staging.stages, *dict.fromkeys(staging.stages.values()), staging.unstaged])
             raise row.error(f"{column} is {row.text(column)!r}; write it like one of {known}") from None
     if len({staging.label_of(each) for each in stages if each}) > 1:
         raise row.error(" contradicts ".join(f"{column} {row.text(column)!r}" for column in _COLUMNS))
-    return next(filter(None, stages), None)
+    is_unstaged = row.text("label").lower() == staging.unstaged
+    return Written(next(filter(None, stages), None), own, row.text(COUNTS_AS).lower() or None, is_unstaged)
 
 
 def _analysed(analyser: Analyser, image: LabelledImage, page: Page) -> tuple[Result, list[FoundObject | None]]:

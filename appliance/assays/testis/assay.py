@@ -2,7 +2,7 @@
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity
 from appliance.assays.presentation import Distribution, Gallery
-from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, SUGGESTED_STAGE
+from appliance.assays.teaching import NOT_STAGED_FOR, STAGE, SUGGESTED_STAGE, Classing
 from appliance.assays.testis.adopting import TRUNK, adopt
 from appliance.assays.testis.report import CELLS, LENGTHS, pool, report
 from appliance.assays.testis.settings import TestisSettings
@@ -49,6 +49,7 @@ TESTIS = Assay(
     distributions=(*(Distribution(*each) for each in _LENGTHS), Distribution("lumen_share", "Lumen share")),
     study=study,
     staging=STAGING,
+    classing=Classing(usually=UNSTAGED),
     whole_slides=SLIDE_STEPS,
     adopt=adopt,
     trunk=TRUNK,

@@ -12,7 +12,7 @@ from appliance.teach.labelled import LabelledField
 from appliance.teach.rehearsal.editions import base_of, editions_of
 from appliance.teach.rehearsal.judging import FEWEST_OBJECTS
 
-MOST_FIELDS = 60  # the newest
+MOST_FIELDS, MOST_SLIDES = 60, 3  # the newest; a slide takes minutes
 
 
 def choose(
@@ -23,6 +23,8 @@ def choose(
     unseen = [each for each in reviewed if each.pixels_sha256 not in of_new]
     by_neither = [each for each in unseen if each.pixels_sha256 not in of_old]
     chosen = (by_neither if known_objects(by_neither) >= FEWEST_OBJECTS else unseen)[-MOST_FIELDS:]
+    too_many = [each.result_id for each in chosen if each.is_slide][:-MOST_SLIDES]
+    chosen = [each for each in chosen if each.result_id not in too_many]
     notes = []
     if seen := sum(each.pixels_sha256 in of_old for each in chosen):
         notes.append(f"{old} learnt from {some_of(seen, len(chosen))}, which favours it.")

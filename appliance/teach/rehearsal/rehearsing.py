@@ -7,8 +7,10 @@ from typing import Any
 
 from appliance.assays.declaration import Assay
 from appliance.errors import NotFoundError, RefusalError
-from appliance.pipeline import Analyser, Result, report_again
+from appliance.pipeline import Analyser, report_again
+from appliance.pipeline.pages import Page, page_of_slide
 from appliance.pipeline.review import replay
+from appliance.pipeline.slide_run import SlideRun
 from appliance.store import fields
 from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
@@ -20,6 +22,7 @@ from appliance.teach.rehearsal.choosing import choose, known_objects, some_of
 from appliance.teach.rehearsal.comparing import Comparison, compare, disagreements
 from appliance.teach.rehearsal.editions import editions_of
 from appliance.teach.rehearsal.judging import class_table, judge, scores_of
+from appliance.vision.network import compute_in_use
 from appliance.vision.rewritten import as_rewritten
 
 MOST_SHOWN = 6
@@ -50,12 +53,16 @@ def rehearse(
     old_sha256, new_sha256 = Analyser(assay, old).model_sha256 if old else {}, Analyser(assay, new).model_sha256
     runs = None if old is None or editions_of(assay).hindrance(old) else old
     with reading(folder) as db:
-        reviewed = reviewed_fields(db, folder, assay)
+        every = reviewed_fields(db, folder, assay)
+        finding = [name for name in (runs, new) if name and (taught := assay.method(name).taught) and taught.finds]
+        reviewed = [each for each in every if not (finding and each.is_slide)]
         if runs is None:
             listed = fields.listed(db, [each.result_id or 0 for each in reviewed])
             own = {each["id"] for each in listed if analysing_hashes(each["model_sha256"]) == new_sha256}
             reviewed = [each for each in reviewed if each.result_id not in own]
         chosen, notes = choose(db, assay, reviewed, runs, new)
+    if finding and any(each.is_slide for each in every):
+        notes.append(f"{finding[0]} takes no whole slides, so those were left out.")
     done: list[_Field] = []
     for number, labelled in enumerate(chosen):
         progress(number, len(chosen))
@@ -93,13 +100,22 @@ def _rehearsed(folder: DataFolder, assay: Assay[Any], labelled: LabelledField, o
     assert labelled.result_id is not None
     with reading(folder) as db:
         stored, log = fields.load_result(db, labelled.result_id), fields.edits_of(db, labelled.result_id)
+        image = folder.images / str(fields.place_of(db, labelled.result_id).image_file)
     assert stored.findings is not None
-    frame, region = labelled.frame(), replay(stored.findings, log)[1].region
+    if stored.whole_slide:
+        page = page_of_slide(image, labelled.name, stored.image_sha256)
+    else:
+        page = Page(labelled.name, labelled.frame())
+    if isinstance(page.frame, Exception):
+        raise RefusalError(str(page.frame))
+    region, run = replay(stored.findings, log)[1].region, SlideRun(threads=compute_in_use().threads)
     settings = assay.parse_settings(labelled.settings)
     figures = [each.key for each in assay.quantities if each.headline and stored.summary.get(each.key) is not None]
 
     def tried(method: str | None) -> _Try:
-        result: Result = Analyser(assay, method, settings).analyse(frame, labelled.name) if method else stored
+        result = (
+            Analyser(assay, method, settings, stored.given_pixel_size).analyse_page(page, run) if method else stored
+        )
         if result.findings:  # counted where the person counted
             result = report_again(replace(result, findings=replace(result.findings, region=region)), assay, settings)
         compared = compare(labelled.objects, result.objects, is_complete=labelled.is_complete)

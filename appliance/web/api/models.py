@@ -85,7 +85,7 @@ class Again(Act):
 
 
 class Added(BaseModel):
-    id: int | None = Field(description="Of the new result or sample. Null for a whole slide, which becomes a job.")
+    id: int | None = Field(description="Of the new result. Null for a whole slide, which becomes a job.")
 
 
 @router.get("/assays/{name}/models")
@@ -125,7 +125,7 @@ def rehearse(station: TheStation, name: str, body: Rehearsing) -> Errand:
 
 @router.get("/model-job")
 def last_job(station: TheStation) -> LastJob:
-    """The teaching or rehearsal that is running, or else the last since the daemon started."""
+    """The teaching, rehearsal or reanalysis that is running, or else the last since the daemon started."""
     return LastJob(job=station.models.errands.last)
 
 
@@ -164,13 +164,11 @@ def reanalyse_field(station: TheStation, result_id: PathId, body: Again) -> Adde
     return Added(id=added)
 
 
-@router.post("/samples/{sample_id}/reanalyse")
-def reanalyse_sample(station: TheStation, sample_id: PathId, body: Again) -> Added:
-    """Adds a sample with a new result for each picture, and answers when that is done. The first stays as it is."""
+@router.post("/samples/{sample_id}/reanalyse", status_code=202)
+def reanalyse_sample(station: TheStation, sample_id: PathId, body: Again) -> Errand:
+    """Starts a job that adds a sample with a new result for each picture. The first stays as it is."""
     station.housekeeper.check_room()
-    added = station.models.reanalysis.of_sample(sample_id, body.method, body.by)
-    station.slide_queue.wake()
-    return Added(id=added)
+    return station.models.reanalysis.of_sample(sample_id, body.method, body.by, station.slide_queue.wake)
 
 
 def _assay(station: Station, name: str) -> Assay[Any]:

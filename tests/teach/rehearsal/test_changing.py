@@ -175,7 +175,8 @@ def test_a_folder_that_kept_nothing_goes_on_says_so_and_pools_no_two_models(tmp_
         assert (pool["summary"]["count"], list(pool["not_pooled"].values())) == (30, ["other model"])
         outcome = rehearsed(rig, None, "net")
         assert (outcome.verdict, outcome.fields) == ("better", 3)
-        assert rig.get(f"/samples/{rig.post(f'/samples/{sample}/reanalyse')['id']}")["pool"]["summary"]["count"] == 40
+        rig.post(f"/samples/{sample}/reanalyse")
+        assert rig.get(f"/samples/{lamps.finished(rig)['sample_id']}")["pool"]["summary"]["count"] == 40
 
 
 def test_a_network_that_was_only_rewritten_is_pooled_with_its_released_file(tmp_path, monkeypatch):
@@ -196,7 +197,8 @@ def test_analysing_again_adds_results_and_leaves_a_signed_sample_as_it_is(tmp_pa
         fields = [lamps.review(rig, seed, sample=sample, side=1 + seed % 2) for seed in range(3)]
         rig.edit(fields[2], "leave_out")
         signed = rig.change(f"/samples/{sample}", "sign")
-        again = rig.get(f"/samples/{rig.post(f'/samples/{sample}/reanalyse', method='paper', by='Ada')['id']}")
+        rig.post(f"/samples/{sample}/reanalyse", method="paper", by="Ada")
+        again = rig.get(f"/samples/{lamps.finished(rig)['sample_id']}")
         assert (again["name"], again["culture"], again["pool"]["summary"]["count"]) == ("Flask (paper)", "", 8)
         assert [(each["side"], each["left_out"]) for each in again["fields"]] == [(1, False), (2, False), (1, True)]
         loose = rig.get(f"/results/{rig.post(f'/results/{fields[0]}/reanalyse', by='Ada')['id']}")

@@ -18,7 +18,7 @@ function matrix({ classes, confusion }, { thing, specimen }) {
 
 // `nouns` has the words for a `thing` and a `specimen`.
 export function checkCard(check, nouns) {
-  const reached = check.accuracy !== null && `${(100 * check.accuracy).toFixed(1)}% right on ${nouns.specimen}s held out, as the mean over classes.`;
+  const reached = check.accuracy !== null && `${(100 * check.accuracy).toFixed(1)}% right on ${check.held_out === "specimen" ? nouns.specimen : check.held_out}s held out, as the mean over classes.`;
   const features = html("details", {}, html("summary", {}, `${CLASSIFIERS[check.classifier]} on ${check.selected.length} features`), html("p", { class: "quiet" }, check.selected.join(", ")));
   return html(
     "section",

@@ -1,11 +1,16 @@
-// The teaching or rehearsal that the daemon is running.
+// The teaching, rehearsal or reanalysis that the daemon is running.
 
 import { get, post } from "./api.js";
 import { button, fillOnChange, html } from "./dom.js";
 import { sentence } from "./format.js";
 import { acting, redraw } from "./shell.js";
 
-const POLL_MS = 700;
+export const POLL_MS = 700;
+const ENDINGS = {
+  teaching: (method) => [`Teaching ${method}`, `${method} was not taught.`],
+  rehearsal: (method) => [`Rehearsing ${method}`, `${method} was not rehearsed.`],
+  reanalysis: (method) => [`Analysing again with ${method}`, "The sample was not analysed again."],
+};
 
 let timer;
 
@@ -20,9 +25,9 @@ export async function lastJob() {
 }
 
 function parts(job) {
-  const isTeaching = job.kind === "teaching";
-  if (job.state === "cancelled") return html("p", { class: "quiet" }, `${isTeaching ? "Teaching" : "Rehearsing"} ${job.method} was cancelled.`);
-  if (job.state === "failed") return html("p", { class: "note caution" }, `${job.method} was not ${isTeaching ? "taught" : "rehearsed"}. ${sentence(job.problem)}`);
+  const [doing, failure] = ENDINGS[job.kind](job.method);
+  if (job.state === "cancelled") return html("p", { class: "quiet" }, `${doing} was cancelled.`);
+  if (job.state === "failed") return html("p", { class: "note caution" }, `${failure} ${sentence(job.problem)}`);
   if (job.state === "done") return [];
   const cancel = button("Cancel", acting(() => post(`model-job/${job.id}/cancel`, {})));
   return [html("div", { class: "row" }, html("p", { class: "grow" }), cancel), html("progress", { "aria-label": "Progress" })];
