@@ -52,14 +52,19 @@ class Sight:
         """Each object's level in each map, at that zoom. Only patches around them are looked at, side by side."""
         zoomed, side = self.zoomed(diameter / _usual_diameter(outlines)), 16 * ceil(_PATCH * diameter / 16)
         scale = np.array(zoomed.shape[1::-1]) / self.pixels.shape[1::-1]
-        centres = (outlines.boxes[:, :2] + outlines.boxes[:, 2:] / 2) * scale - 0.5
-        across = ceil(sqrt(len(centres)))
-        patches = [cv2.getRectSubPix(zoomed, (side, side), at) for at in np.resize(centres, (across**2, 2)).tolist()]
-        mosaic = np.vstack([np.hstack(patches[start : start + across]) for start in range(0, across**2, across)])
-        maps = predict(mosaic, self.preparer(zoomed), network).reshape(-1, across, side // 2, across, side // 2)
-        middle = slice(side // 4 - 1, side // 4 + 1)
-        levels: Array = maps[:, :, middle, :, middle].mean(axis=(2, 4)).reshape(len(maps), -1).T[: len(centres)]
+        mosaic, places = mosaic_of(zoomed, (outlines.boxes[:, :2] + outlines.boxes[:, 2:] / 2) * scale, side)
+        maps, (columns, rows) = predict(mosaic, self.preparer(zoomed), network), places.T // 2
+        levels: Array = np.mean([maps[:, rows - up, columns - left] for up in (0, 1) for left in (0, 1)], axis=0).T
         return levels
+
+
+def mosaic_of(pixels: Array, centres: Array, side: int) -> tuple[Array, Array]:
+    """Squares round these places, side by side, and where the places are in that. `side` is even."""
+    across = ceil(sqrt(len(centres)))
+    filled = np.resize(centres - 0.5, (across * ceil(len(centres) / across), 2))
+    patches = [cv2.getRectSubPix(pixels, (side, side), at) for at in filled.tolist()]
+    mosaic = np.vstack([np.hstack(patches[start : start + across]) for start in range(0, len(patches), across)])
+    return mosaic, side * np.column_stack(np.divmod(np.arange(len(centres)), across)[::-1]) + side // 2
 
 
 def _usual_diameter(outlines: Outlines) -> float:

@@ -24,7 +24,7 @@ from appliance.assays.hemocytometer.net.view import View
 from appliance.assays.hemocytometer.report import ASSUMED_DIAMETER
 from appliance.assays.hemocytometer.ruling.detect import survey
 from appliance.assays.hemocytometer.settings import HemocytometerSettings
-from appliance.assays.trunk import Sight, Trunk
+from appliance.assays.trunk import Sight, Trunk, mosaic_of
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.clumps import close_pairs
@@ -33,6 +33,9 @@ from appliance.vision.network import Network
 
 _TRACE, _SEEN = 0.02, 0.25  # scores of the shipped network
 _FAMILIAR = 0.6  # the share of cells that it must see for its word on the dye to count
+_PATCH = 24  # pixels across, at the working diameter
+_SPARSE = 0.6  # the share of the picture that the patches may cover, or they would save nothing
+_UNSURE, _MOST_UNSURE = 0.4, 0.1  # how near to even a chance of death is then, and a share of the cells
 _ELONGATED = 1.2  # the usual box's longer side over its shorter
 
 
@@ -53,22 +56,22 @@ TRUNK = Trunk("hemocytometer-net", WORKING_DIAMETER, _sight, outlines=False, mar
 
 
 def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network], detected: Detected) -> Findings:
-    pixels, objects = frame.eight_bit, detected.as_objects("cell")
-    is_debris = np.array([label == "debris" for label in detected.labels or ("",) * len(objects)], bool)
+    pixels = frame.eight_bit
+    is_debris = np.array([label == "debris" for label in detected.labels or ("",) * len(detected.boxes)], bool)
     sides, context = detected.boxes[~is_debris, 2:], dict[str, object]()
     with ThreadPoolExecutor(1) as beside:
         surveyed = beside.submit(survey, pixels)
         if len(sides) and not {"live", "dead"} & set(detected.labels or ()):
             objects = _with_dye_read(frame, settings, networks[0], detected, is_debris)
         else:
-            objects = detected.labelled(Findings(frame.width, frame.height, objects)).objects
+            labelled = detected.labelled(Findings(frame.width, frame.height, detected.as_objects("cell"))).objects
+            objects = [replace(each, counted=each.label != "debris") for each in labelled]
         if len(sides) >= FEWEST_TO_JUDGE_SIZE:
             is_blurred = np.median(detected.scores) < CLEAR_SCORE and are_blurred(pixels, float(np.median(sides)))
             context[UNCLEAR] = bool(detected.is_unclear or is_blurred)
             if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
                 context[ASSUMED_DIAMETER] = float(np.median(sides))
     context |= surveyed.result().to_json() | signs_in(pixels, surveyed.result(), objects)
-    objects = [replace(each, counted=each.label != "debris") for each in objects]
     return Findings(frame.width, frame.height, objects, context)
 
 
@@ -81,8 +84,8 @@ def _with_dye_read(
     spots = Spots(centres, sides.mean(axis=1), detected.scores.astype(float), np.ones(len(sides)), kinds)
     dead = None if settings.dye == "no" else _chances_of_death(frame, network, spots, is_dyed=settings.dye == "yes")
     read = objects_of(spots if dead is None else replace(spots, dead=dead), dead is not None)
-    pairs = zip(detected.as_objects(""), read, strict=True)
-    return [replace(boxed, label=each.label, score=each.score) for boxed, each in pairs]
+    boxes = zip(detected.boxes.astype(float).round(1).tolist(), read, strict=True)
+    return [FoundObject(each.id, x, y, w, h, each.label, each.score, each.counted) for (x, y, w, h), each in boxes]
 
 
 def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: bool) -> Array | None:
@@ -93,11 +96,20 @@ def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: 
     view = View(flat.shape[1] / frame.width, flat, background.colour, spots)
     if not (is_dyed or shows_dye(view, spots[is_cell])):  # not even if all were dead, as they are so far taken to be
         return None
-    seen = find_spots(flat, network, _TRACE).scaled(frame.width / flat.shape[1], frame.height / flat.shape[0])
-    scores, dead = _as_seen(spots, seen)
+    scores, dead = _read(flat, network, spots.scaled(flat.shape[1] / frame.width, flat.shape[0] / frame.height))
     if np.mean(scores[is_cell] >= _SEEN) < _FAMILIAR:
         return None
     return dead if is_dyed or shows_dye(view, replace(spots, dead=dead)[is_cell]) else None
+
+
+def _read(flat: Array, network: Network, spots: Spots) -> tuple[Array, Array]:
+    """A patch round each cell tells a clear dye. A faint one is judged better in the whole picture."""
+    if len(spots) * _PATCH**2 < _SPARSE * flat.shape[0] * flat.shape[1]:
+        mosaic, places = mosaic_of(flat, spots.centres.round(), _PATCH)
+        scores, dead = _as_seen(replace(spots, centres=places), find_spots(mosaic, network, _TRACE))
+        if np.mean(np.abs(dead - 0.5) < _UNSURE) < _MOST_UNSURE or np.mean(scores >= _SEEN) < _FAMILIAR / 2:
+            return scores, dead
+    return _as_seen(spots, find_spots(flat, network, _TRACE))
 
 
 def _as_seen(spots: Spots, seen: Spots) -> tuple[Array, Array]:
