@@ -21,6 +21,7 @@ from appliance.exports.selection import Selection
 from appliance.exports.stored_picture import stored_picture
 from appliance.imaging.files import OVERLAY_SUFFIX
 from appliance.imaging.frame import PixelSize
+from appliance.imaging.own_masks import SOFTWARE
 from appliance.pipeline.result import Json, Result
 from appliance.store.reviewed import ReviewedField, reviewed_field
 
@@ -83,6 +84,7 @@ def _ome_mask(field: ReviewedField) -> bytes:
                     mask,
                     metadata=metadata | {"Name": "simulated " * field.listing["simulated"] + name},
                     compression="zlib",
+                    software=SOFTWARE,
                     resolution=per_cm,
                     resolutionunit="CENTIMETER" if size else None,
                 )

@@ -8,6 +8,7 @@ import numpy as np
 from appliance.assays.ellipses import draw_ellipses
 from appliance.assays.findings import Findings
 from appliance.imaging.frame import Array
+from appliance.imaging.own_masks import SOFTWARE, marked_png
 
 
 def id_mask(findings: Findings) -> Array:
@@ -23,9 +24,9 @@ def id_mask(findings: Findings) -> Array:
 def mask_file(mask: Array) -> tuple[str, bytes]:
     """Its suffix and content: a PNG, unless the mask has more than the 16 bits that one can hold."""
     if mask.itemsize <= 2:
-        return ".png", cv2.imencode(".png", mask)[1].tobytes()
+        return ".png", marked_png(cv2.imencode(".png", mask)[1].tobytes())
     import tifffile  # slow to import, and rarely needed
 
     content = io.BytesIO()
-    tifffile.imwrite(content, mask, compression="zlib")
+    tifffile.imwrite(content, mask, compression="zlib", software=SOFTWARE)
     return ".tif", content.getvalue()
