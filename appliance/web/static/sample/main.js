@@ -60,7 +60,7 @@ function showResult(assay) {
   ];
   const next = html("a", { class: "button", href: `/culture${query({ sample: sample.id })}` }, "Seeding and growth");
   const [headlines, ...rest] = figures(resultOf(sample), sample.settings, assay, facts);
-  const lacksScale = !sample.signed_at && sample.pool.warnings.some((each) => each.includes("pixel size"));
+  const lacksScale = !sample.signed_at && resultOf(sample).warnings.some((each) => each.includes("pixel size"));
   const cure = lacksScale && html("p", { class: "quiet" }, "To give or correct the pixel size, press Settings.");
   fill("figures", headlines, cure, html("div", { id: "goal" }, goalProgress(sample.pool, assay)), rest);
   fillOnChange("next", sample.id, () => assay.sampling && next);

@@ -22,7 +22,7 @@ export async function showCollecting(sample, launched) {
       ? [
           html("span", { class: "quiet" }, "Counting"),
           html("a", { class: "clipped", href: `/samples/${sample.id}` }, sample.name),
-          html("span", { class: "quiet clipped" }, [assay.title, requiredInWords(assay, sample.settings), sample.objective?.name].filter(Boolean).join(", ")),
+          html("span", { class: "quiet clipped" }, [requiredInWords(assay, sample.settings) || assay.title, sample.objective?.name].filter(Boolean).join(", ")),
         ]
       : html("span", { class: "quiet clipped" }, `${assay.title}, field by field. Start a sample to pool fields, or for another assay.`),
   );
