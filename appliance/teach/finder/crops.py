@@ -11,13 +11,16 @@ from numpy.random import Generator
 from appliance.assays.trunk import Trunk
 from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
+from appliance.teach.finder.pasting import can_be_pasted, with_pasted
 from appliance.teach.finder.scenes import Scene
 from appliance.teach.finder.targets import Placed, Targets
 
 _FAR_SHARE, _FAR = 0.15, 1.0  # crops at other scales, by up to this logarithm, teach the search for the scale
 _SPREAD, _STRETCH = 0.09, 0.06
+_HALVED_BELOW = 0.55  # a zoom
 _ON_OBJECTS, _ON_MISTAKES = 0.55, 0.35  # the other crops fall anywhere
 _UPRIGHT, _RULED = 0.3, 0.1
+_CLUMPED, _FAINT = 0.12, 0.2  # shares of the crops that get more objects pasted in
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,9 @@ class Batch:
 
 
 class Cropper:
-    def __init__(self, scenes: Sequence[Scene], targets: Targets, trunk: Trunk[Any]) -> None:
+    def __init__(self, scenes: Sequence[Scene], targets: Targets, trunk: Trunk[Any], *, pastes: bool) -> None:
         self._scenes, self._targets = scenes, targets
+        self._pastes = pastes and can_be_pasted(scenes)
         self._working, self._may_be_ruled = trunk.working_diameter, trunk.may_be_ruled
         self._halved = [shrink(each.pixels, _half(each.pixels)) for each in scenes]
         self.side = int(np.clip(16 * round(4.4 * self._working / 16), 64, 160))
@@ -53,10 +57,13 @@ class Cropper:
         is_far, is_upright = rng.random() < _FAR_SHARE, rng.random() < _UPRIGHT
         size = np.exp(rng.uniform(-_FAR, _FAR) if is_far else rng.normal(0, _SPREAD))
         zoom = size * self._working / scene.diameter
+        pixels = self._halved[number] if zoom < _HALVED_BELOW else scene.pixels
+        if self._pastes and (chance := rng.random()) < _CLUMPED + _FAINT:
+            scene, spot = with_pasted(scene, spot, 1.3 * side / zoom, rng, faint=chance >= _CLUMPED)
+            pixels = shrink(scene.pixels, _half(scene.pixels)) if zoom < _HALVED_BELOW else scene.pixels
         linear = zoom * _turn(rng, is_upright=is_upright)
         matrix = np.column_stack([linear, side * rng.uniform(0.2, 0.8, 2) - linear @ spot])
         placed = Placed(scene, matrix, side, self._working, is_far, is_upright)
-        pixels = self._halved[number] if zoom < 0.55 else scene.pixels
         grain = np.array(scene.pixels.shape[1::-1]) / pixels.shape[1::-1]
         pixels = placed.warped(pixels, grain, border=cv2.BORDER_REPLICATE)
         planes = scene.prepare(_ruled(pixels, rng) if self._may_be_ruled and rng.random() < _RULED else pixels)

@@ -20,7 +20,7 @@ from appliance.teach.finder.training import SEED, SHARDS, Training
 from appliance.teach.finder.trial import best_score, f1_at, unmarked_clumps, usual_score
 from appliance.teach.labelled import LabelledField
 from appliance.vision.maps import CORE, INSIDE, SIZE
-from appliance.vision.network import MODELS
+from appliance.vision.network import MODELS, network_threads
 
 _STEPS_A_ROUND = 120
 _RATE = 0.02
@@ -54,13 +54,14 @@ def learn_finder(
     steps, held_out = max(1, round(effort * _STEPS_A_ROUND)), _held_out(scenes)
     taught = [number for number in range(len(scenes)) if number not in held_out]
 
-    with threadpool_limits(1), ThreadPoolExecutor(SHARDS) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(min(SHARDS, network_threads())) as pool:
         start = partial(Training, net, trunk=trunk, pool=pool, outlines=outlines)
-        rate = _RATE
+        rate, is_strange = _RATE, False
         if not outlines:
             shipped = start(scenes).tried()[1]
             scenes = [replace(each, unsure=discs) for each, discs in zip(scenes, unmarked_clumps(shipped), strict=True)]
-            rate *= min(max((1 - f1_at(shipped, best_score(shipped))) / _STRANGE, _GENTLEST), 1)
+            lacking = 1 - f1_at(shipped, best_score(shipped))
+            rate, is_strange = rate * min(max(lacking / _STRANGE, _GENTLEST), 1), lacking >= _STRANGE
         training = start(scenes)
 
         def run_round(first_rate: float, last_rate: float) -> None:
@@ -90,6 +91,7 @@ def learn_finder(
         held_out_f1=round(f1_at(unseen, least_score), 3) if unseen else None,
         fields=len(scenes),
         objects=_objects(scenes),
+        is_strange=is_strange,
     )
     helper.set_model_props(model, {FACTS: facts.model_dump_json()})
     content: bytes = model.SerializeToString()

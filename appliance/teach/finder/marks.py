@@ -9,7 +9,7 @@ import numpy as np
 
 from appliance.assays.trunk import Sight
 from appliance.imaging.frame import Array
-from appliance.vision.clumps import disc_pairs
+from appliance.vision.clumps import clump_roots, disc_pairs
 from appliance.vision.maps import SIZE, Run, relative_size
 from appliance.vision.medians import weighted_median
 
@@ -24,6 +24,7 @@ _CLOSE_ENOUGH, _FITTING = log(1.15), log(1.55)
 _OVERSHOOT = 1.3  # sizes far from the working one are judged too near to it
 _OTHER_ZOOMS = (0.36, 2.5)
 _LIKELY, _SURE = 0.4, 0.7  # scores
+_CLUMP, _SURE_IN_A_CLUMP, _IN_A_CLUMP = 5, 2, 0.25  # marks, how many of them count anyway, and a score
 _CONVINCING, _BETTER = 2.5, 1.1  # a merit, and a ratio of two
 
 
@@ -44,6 +45,13 @@ class Marks:
     @property
     def boxes(self) -> Array:
         return np.hstack([self.centres - self.sides / 2, self.sides])
+
+    def accepted(self, least_score: float) -> "Marks":
+        """In a clump objects hide one another and their peaks are low, but there is little else that they could be."""
+        marks = self[self.scores >= min(least_score, _IN_A_CLUMP)]
+        clump, sure = clump_roots(marks.centres, marks.sizes), marks.scores >= least_score
+        in_clump = (np.bincount(clump)[clump] >= _CLUMP) & (np.bincount(clump, sure)[clump] >= _SURE_IN_A_CLUMP)
+        return marks[sure | in_clump]
 
 
 def marks_in(maps: Array, kind: int, working_diameter: float, scale: Array) -> Marks:
@@ -68,6 +76,7 @@ def marks_in(maps: Array, kind: int, working_diameter: float, scale: Array) -> M
 @dataclass(frozen=True)
 class _Look:
     diameter: float  # that it suits, in the picture's pixels
+    maps: Array
     marks: Marks
     of_any_size: Marks
 
@@ -82,9 +91,12 @@ class _Look:
 
 @dataclass(frozen=True)
 class Marker:
+    """With `looks_twice`, the marks are those of the mean of two looks, one of them upside down."""
+
     sight: Sight
     network: Run
     working_diameter: float
+    looks_twice: bool
 
     def marks(self, likely_px: float) -> Marks:
         """The size that was taught is given up only for one that is convincing, and clearly better."""
@@ -93,7 +105,11 @@ class Marker:
             if max(each.merit for each in (home, *others)) < _CONVINCING:
                 others += self._towards_their_size(likely_px / zoom)
         best = max(others, key=lambda each: each.merit, default=home)
-        return (best if best.merit >= max(_CONVINCING, _BETTER * home.merit) else home).marks
+        look = best if best.merit >= max(_CONVINCING, _BETTER * home.merit) else home
+        if not self.looks_twice:
+            return look.marks
+        again = self.sight.maps(_upside_down(self.network), self.working_diameter / look.diameter)
+        return self._marks_in(((look.maps + again.astype(np.uint16)) // 2).astype(np.uint8), CENTRE)
 
     def _towards_their_size(self, diameter: float) -> Iterator[_Look]:
         """A look that suits this diameter, and up to two more, each for the size that the one before shows."""
@@ -109,5 +125,12 @@ class Marker:
 
     def _look(self, diameter: float) -> _Look:
         maps = self.sight.maps(self.network, self.working_diameter / diameter)
+        return _Look(diameter, maps, self._marks_in(maps, CENTRE), self._marks_in(maps, ANY_SIZE))
+
+    def _marks_in(self, maps: Array, kind: int) -> Marks:
         scale = 2 * np.array(maps.shape[:0:-1]) / self.sight.pixels.shape[1::-1]
-        return _Look(diameter, *(marks_in(maps, kind, self.working_diameter, scale) for kind in (CENTRE, ANY_SIZE)))
+        return marks_in(maps, kind, self.working_diameter, scale)
+
+
+def _upside_down(network: Run) -> Run:
+    return lambda batch: [np.flip(network(np.flip(batch, (2, 3)).copy())[0], (2, 3))]

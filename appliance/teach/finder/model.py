@@ -22,6 +22,7 @@ class Facts(BaseModel):
     """`diameter_px`, `diameter_um` and `usual_score` are those of the usual object that it was taught.
 
     `held_out_f1` is on fields that it had not yet seen when `least_score` was chosen, before its last steps.
+    `is_strange` says that the shipped network hardly knew these objects. Such a finder is less steady, and looks twice.
     """
 
     assay: str
@@ -34,6 +35,7 @@ class Facts(BaseModel):
     held_out_f1: float | None
     fields: int
     objects: int
+    is_strange: bool = False
 
 
 class Finder:
@@ -58,8 +60,8 @@ class Finder:
             outliner = Outliner(self._network, facts.working_diameter, sight.preparer, facts.least_score)
             found, _ = outliner.outline(sight.pixels, crop=getattr(settings, "crop", False), likely_px=likely_px)
             return Detected(found.boxes, found.scores, found.ids)
-        marks = Marker(sight, self._network, facts.working_diameter).marks(likely_px)
-        marks = marks[marks.scores >= facts.least_score]
+        marks = Marker(sight, self._network, facts.working_diameter, facts.is_strange).marks(likely_px)
+        marks = marks.accepted(facts.least_score)
         marks = marks[np.argsort(marks.centres[:, 1], kind="stable")]
         clear = facts.least_score + _CLEAR * (facts.usual_score - facts.least_score)
         is_unclear = len(marks.scores) >= _MANY and bool(np.median(marks.scores) < clear)

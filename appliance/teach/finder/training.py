@@ -33,7 +33,8 @@ class Training:
     def __init__(self, net: Net, scenes: Sequence[Scene], trunk: Trunk[Any], pool: Executor, *, outlines: bool) -> None:
         self._net, self._working, self._pool, self._outlines = net, trunk.working_diameter, pool, outlines
         self._scenes = scenes
-        self._cropper = Cropper(self._scenes, OutlineTargets(scenes) if outlines else centre_targets, trunk)
+        targets = OutlineTargets(scenes) if outlines else centre_targets
+        self._cropper = Cropper(scenes, targets, trunk, pastes=not outlines)
         self._descent = Descent(net)
         self.steps_done = 0
 

@@ -15,7 +15,7 @@ from appliance.vision.maps import Run, predict
 
 _SCORES = np.linspace(0.2, 0.95, 31)
 _NEARLY_AS_GOOD = 0.01  # in F1
-_IN_A_CLUMP, _FAMILIAR = 0.3, 0.8  # a score, and the share of the marked objects that reach it
+_IN_A_CLUMP, _FAMILIAR = 0.2, 0.8  # a score, and the share of the marked objects that reach it
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def unmarked_clumps(trials: Sequence[Trial]) -> list[list[tuple[float, float, fl
         is_seen = np.asarray((trial.marks.scores >= _IN_A_CLUMP) & is_familiar)
         seen = trial.marks[is_seen]
         unmarked = seen[(trial.hits[is_seen] < 0) & (clump_sizes(seen.centres, seen.sizes) >= UNBOXED_CLUMP)]
-        clumps.append([(x, y, 0.8 * size) for (x, y), size in zip(unmarked.centres, unmarked.sizes, strict=True)])
+        clumps.append([(x, y, size) for (x, y), size in zip(unmarked.centres, unmarked.sizes, strict=True)])
     return clumps
 
 
