@@ -59,8 +59,15 @@ def _end_with_parent() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
+def _quieten_decoders() -> None:
+    """Their own lines name no file and would litter the log. Python's still get through."""
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
 if __name__ == "__main__":
     _end_with_parent()
+    _quieten_decoders()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     cv2.setNumThreads(0)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):

@@ -73,5 +73,7 @@ def refusing_damage(format_name: str) -> Iterator[None]:
         yield
     except (RefusalError, ImportError, MemoryError):
         raise
+    except LookupError:  # its text is a bare key or number
+        raise RefusalError(damaged(format_name)) from None
     except Exception as error:  # the libraries and their codecs share no base class of errors
         raise RefusalError(f"{damaged(format_name)}: {error}") from None

@@ -8,7 +8,10 @@ import numpy as np
 
 from appliance.errors import RefusalError
 from appliance.imaging.guard import call_guarded
+from appliance.imaging.guarded_reading import open_guarded
+from appliance.imaging.limits import TooLargeError
 from appliance.imaging.unfilled import FEWEST_BLANK_BYTES
+from appliance.imaging.whole_slide import is_slide
 
 HEAD_BYTES = 4096
 BARE_FORMATS = (b"BM", b"II", b"MM")  # BMP and TIFF can hold bare pixels, with no checksum or end mark
@@ -33,8 +36,17 @@ def has_blank_end(path: Path) -> bool:
     if len(gaps) > 1 and gaps[-1] <= _OVER_OWN_BLACK * gaps[:-1].max():
         return False
     with suppress(RefusalError):
-        return not call_guarded(0, _is_compressed, path.absolute())
+        return not (call_guarded(0, _is_compressed, path.absolute()) or _is_past_a_limit(path))
     return False
+
+
+def _is_past_a_limit(path: Path) -> bool:
+    """Then it is refused however it is filled."""
+    try:
+        with open_guarded(path):
+            return False
+    except RefusalError as refusal:
+        return isinstance(refusal, TooLargeError) and not is_slide(path)
 
 
 def _is_compressed(path: Path) -> bool:

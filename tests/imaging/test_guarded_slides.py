@@ -1,13 +1,16 @@
 """A slide whose decoder hangs or crashes costs only its own result."""
 
+import os
+
 import numpy as np
+import psutil
 import pytest
 
 from appliance.imaging import guard
 from appliance.imaging.guard import DecoderLostError
-from appliance.imaging.whole_slide import formats, open_slide
+from appliance.imaging.whole_slide import formats, guarded, open_slide
 from tests import blots, scans
-from tests.daemon.rig import running
+from tests.daemon.rig import eventually, running
 from tests.daemon.slide_workers import for_blots
 from tests.imaging.treacherous import with_bad_decoder
 
@@ -39,3 +42,17 @@ def test_another_slide_under_the_same_name_is_read_anew(tmp_path):
     for grey in (50, 200):
         slide = open_slide(scans.write_svs(tmp_path / "a.svs", np.full_like(PIXELS, grey)))
         assert slide.whole((8, 8)).mean() == pytest.approx(grey, abs=2)
+
+
+def test_a_slide_that_is_no_longer_read_is_closed(tmp_path, monkeypatch):
+    def is_open():
+        return any(file.path == str(path) for file in psutil.Process(reader).open_files())
+
+    slide = open_slide(path := scans.write_ome(tmp_path / "a.ome.tif", PIXELS))
+    monkeypatch.setattr(guarded, "KEPT_OPEN_S", 600)
+    slide.whole((8, 8))
+    reader = guard.call_guarded(0, os.getpid)
+    assert is_open()
+    monkeypatch.setattr(guarded, "KEPT_OPEN_S", 0.01)
+    slide.whole((8, 8))
+    eventually(lambda: not is_open())

@@ -1,6 +1,7 @@
 """A slide whose headers and tiles are decoded in guarded processes, so that it can hang or crash only those."""
 
 import os
+import signal
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -14,7 +15,7 @@ from appliance.imaging.limits import MOST_BYTES
 from appliance.imaging.whole_slide.pyramid import Level, Size, WholeSlide, refusing_damage
 
 _BLOCK_BYTES = 100_000_000  # a block, and the largest tiles that it can touch
-_KEPT_OPEN = 2
+_KEPT_OPEN, KEPT_OPEN_S = 2, 20.0  # a deleted slide takes its room until it is closed
 _MOST_READERS = 4  # each is a process, and a viewer asks for dozens of tiles at once
 
 Opener = Callable[[Path], WholeSlide]
@@ -29,7 +30,7 @@ def guarded_slide(opener: Opener, path: Path, file_bytes: int) -> WholeSlide:
 
     def read(level: int, x: int, y: int, width: int, height: int) -> Array:
         with turns:
-            return call_guarded(size, _read, opener, absolute, opening, level, x, y, width, height)
+            return call_guarded(size, _read, opener, absolute, opening, KEPT_OPEN_S, level, x, y, width, height)
 
     return replace(slide, path=path, levels=tuple(Level(*each, partial(read, n)) for n, each in enumerate(sizes)))
 
@@ -40,13 +41,16 @@ def _described(opener: Opener, path: Path) -> tuple[WholeSlide, list[Size]]:
     return replace(slide, levels=()), [(each.width, each.height) for each in slide.levels]
 
 
-def _read(opener: Opener, path: Path, opening: str, level: int, *region: int) -> Array:
+def _read(opener: Opener, path: Path, opening: str, kept_s: float, level: int, *region: int) -> Array:
     try:
         with refusing_damage():
             return _held(opener, path, opening).levels[level].read(*region)
     except Exception:
         _held.cache_clear()  # after one bad tile, OpenSlide gives no others
         raise
+    finally:
+        signal.signal(signal.SIGALRM, lambda *_: _held.cache_clear())
+        signal.setitimer(signal.ITIMER_REAL, kept_s)
 
 
 @lru_cache(_KEPT_OPEN)
