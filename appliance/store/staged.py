@@ -16,12 +16,12 @@ _REVIEWED = f"""select results.id, sample_id, pixels_sha256, image_file, coalesc
 
 
 def checked_or_corrected(db: Database, assay: str) -> list[Row]:
-    """Oldest first, and of copies of one picture only the newest. Whole slides and left-out fields are not here."""
+    """Oldest first, and of copies of one picture only the newest. Left-out fields are not here."""
     return sorted({row["pixels_sha256"]: row for row in rows(db, _REVIEWED, assay)}.values(), key=lambda row: row["id"])
 
 
 def picture_of(db: Database, result_id: int) -> str:
-    """The hash of its pixels. A whole slide has none."""
+    """The hash of its pixels, or of a whole slide's file."""
     return value(db, "select pixels_sha256 from findings where result_id = ?", result_id) or ""
 
 
