@@ -38,6 +38,8 @@ def choose(selection: Selection) -> Chosen:
         review = review_of(db, row["id"], assay)
         if review.is_cut_out:
             chosen.left_out["cut-out cells"] += 1
+        elif review.listing.get("whole_slide"):
+            chosen.left_out["whole slides"] += 1
         elif not (selection.folder.images / row["image_file"]).is_file():
             chosen.left_out["pictures that are no longer kept"] += 1
         else:
