@@ -16,6 +16,7 @@ from appliance.teach.finder.graph import read_net
 from appliance.teach.finder.model import FACTS, Facts
 from appliance.teach.finder.objections import check_count, check_fit, check_labels
 from appliance.teach.finder.scenes import Scene, scenes_of
+from appliance.teach.finder.sizing import with_sizes
 from appliance.teach.finder.training import SEED, SHARDS, Training
 from appliance.teach.finder.trial import best_score, f1_at, unmarked_clumps, usual_score
 from appliance.teach.labelled import LabelledField
@@ -44,6 +45,7 @@ def learn_finder(
         raise UsageError(f"{assay.name} cannot be taught to find objects")
     fields = [each for each in fields if each.is_complete]
     check_labels(fields, trunk.working_diameter)
+    fields = with_sizes(fields)
     scenes = scenes_of(assay, trunk, fields, np.random.default_rng(SEED))
     outlined = [each for each in scenes if each.ids is not None or not len(each.boxes)]
     outlines = 2 * _objects(outlined) > _objects(scenes)

@@ -58,7 +58,7 @@ def wanted(field: LabelledField) -> list[FoundObject]:
 
 
 def usual_size(fields: Sequence[LabelledField]) -> float:
-    return float(np.median([_size(each) for field in fields for each in wanted(field)]))
+    return float(np.median([size_of(each) for field in fields for each in wanted(field)]))
 
 
 def scenes_of(assay: Assay[Any], trunk: Trunk[Any], fields: Sequence[LabelledField], rng: Generator) -> list[Scene]:
@@ -82,7 +82,7 @@ def scenes_of(assay: Assay[Any], trunk: Trunk[Any], fields: Sequence[LabelledFie
     return scenes
 
 
-def _size(found: FoundObject) -> float:
+def size_of(found: FoundObject) -> float:
     return sqrt(found.width * found.height)
 
 
@@ -99,7 +99,7 @@ def _scene(
     """And how many pixels were read for it."""
     frame, objects = field.frame(), wanted(field)
     sight = trunk.sight(frame, assay.parse_settings(field.settings))
-    own = float(np.median([_size(each) for each in objects])) if objects else usual
+    own = float(np.median([size_of(each) for each in objects])) if objects else usual
     has_own_size = abs(np.log(own / usual)) > np.log(_ANOTHER_SIZE if len(objects) >= _FEWEST_FOR_A_SIZE else 2)
     diameter = own if has_own_size else usual
     zoom = trunk.working_diameter / diameter

@@ -16,6 +16,7 @@ from appliance.store.data_folder import DataFolder
 from appliance.store.database import reading
 from appliance.store.promotions import analysing_hashes
 from appliance.store.rehearsals import Answer, Difference, Outcome, Rehearsed
+from appliance.teach.finder.sizing import with_sizes
 from appliance.teach.from_store import reviewed_fields
 from appliance.teach.labelled import LabelledField
 from appliance.teach.rehearsal.choosing import choose, known_objects, some_of
@@ -64,7 +65,7 @@ def rehearse(
     if finding and any(each.is_slide for each in every):
         notes.append(f"{finding[0]} takes no whole slides, so those were left out.")
     done: list[_Field] = []
-    for number, labelled in enumerate(chosen):
+    for number, labelled in enumerate(with_sizes(chosen)):
         progress(number, len(chosen))
         try:
             done.append(_rehearsed(folder, assay, labelled, runs, new))
