@@ -1,6 +1,6 @@
 """What germ-net learns from. Run as a module, it adds the embedding to a trained network and ships that."""
 
-import sys
+import argparse
 from dataclasses import replace
 from pathlib import Path
 
@@ -186,4 +186,8 @@ def with_embedding(source: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    with_embedding(Path(sys.argv[1]), MODELS / "germ-net" / "model.onnx")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("network", type=Path, help="the int8 file of a run")
+    parser.add_argument("--out", type=Path, default=MODELS / "germ-net" / "model.onnx")
+    options = parser.parse_args()
+    with_embedding(options.network, options.out)
