@@ -92,7 +92,7 @@ class Workers(Crew):
     async def _follow_workers(self) -> None:
         """Returns once there has been no worker for too long."""
         last_seen = time.monotonic()
-        while time.monotonic() - last_seen < (NEXT_WORKER_S if self._has_begun.is_set() else FIRST_WORKER_S):
+        while True:
             present = await asyncio.wait_for(self._client.nthreads(), SILENT_S)
             for worker in self._admissions.keys() - present.keys():
                 was_in_use = worker in self._ferries
@@ -104,6 +104,8 @@ class Workers(Crew):
                 self._admissions[worker] = asyncio.create_task(self._admit(worker, present[worker]))
             if self._ferries or not all(each.done() for each in self._admissions.values()):
                 last_seen = time.monotonic()
+            elif time.monotonic() - last_seen >= (NEXT_WORKER_S if self._has_begun.is_set() else FIRST_WORKER_S):
+                return
             await asyncio.sleep(ROLL_CALL_S)
 
     async def _admit(self, worker: str, threads: int) -> None:
