@@ -1,14 +1,12 @@
 """Pictures to show and to keep, made from the pixels that were analysed, so that marks and cells line up."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
 import cv2
 
-from appliance.errors import RefusalError
 from appliance.exports.shown import as_shown
 from appliance.imaging.frame import Frame
 from appliance.imaging.guarded_reading import stored_frame
@@ -58,15 +56,9 @@ class ShownSlides:
         self._open = lru_cache(maxsize=2)(open_copy)
         self._opening = Lock()
 
-    @contextmanager
-    def slide(self, image: Path) -> Iterator[WholeSlide]:
-        try:
-            with self._opening:
-                slide = self._open(image)
-            yield slide
-        except RefusalError:
-            self._open.cache_clear()  # after one bad tile, OpenSlide gives no others
-            raise
+    def slide(self, image: Path) -> WholeSlide:
+        with self._opening:
+            return self._open(image)
 
 
 def as_png(frame: Frame) -> bytes:

@@ -143,8 +143,7 @@ def _picture(station: Station, result_id: int) -> Iterator[Frame | WholeSlide]:
         raise NotFoundError(f"result {result_id} has no picture")
     try:
         if listing.get("whole_slide"):
-            with _slides.slide(station.folder.images / image_file) as slide:
-                yield slide
+            yield _slides.slide(station.folder.images / image_file)
         else:
             yield _shown.frame(station.folder.images / image_file, result_id, partial(_result, station, result_id))
     except RefusalError as refusal:
