@@ -16,6 +16,7 @@ from appliance.batch.crew import Crew, WorkerLostError
 from appliance.batch.job import Analyst, Job
 from appliance.errors import ScopesideError
 from appliance.imaging.guard import start_decoder
+from appliance.imaging.heap import reuse_frame_memory
 
 # The server loads the libraries once for all workers. A fork of this process would inherit its threads' locks.
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -104,6 +105,7 @@ class Processes(Crew):
 
 
 def _serve(link: Connection, job: Job) -> None:
+    reuse_frame_memory()
     start_decoder()
     analyst = Analyst(job)
     with suppress(EOFError, ConnectionError):  # the command has ended

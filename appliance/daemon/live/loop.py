@@ -22,7 +22,6 @@ from appliance.live.capture import Sight
 from appliance.live.lighting import DarkGround, exposure_for
 from appliance.pipeline import Page, Result
 from appliance.sources.camera import CameraFrame
-from appliance.sources.camera.heap import reuse_frame_memory
 from appliance.store.database import STORAGE_ERRORS
 
 IN_FLIGHT = 2  # frames; an analysis alone does not fill two cores, and more would only wait
@@ -89,7 +88,6 @@ class LiveLoop:
         self._fed_s = self._counted_s = time.monotonic()
 
     def start(self) -> None:
-        reuse_frame_memory()
         for thread in self._threads:
             thread.start()
 

@@ -15,8 +15,8 @@ from threading import Lock, Thread
 import cv2
 import numpy as np
 
+from appliance.imaging.heap import reuse_frame_memory
 from appliance.sources.camera.driver import BadFrameError, CameraError, Driver, Shot
-from appliance.sources.camera.heap import reuse_frame_memory
 from appliance.sources.camera.messages import Message, Opening, Picture, Trouble
 from appliance.sources.camera.settings import BaslerSettings
 from appliance.sources.camera.spec import CameraSpec
