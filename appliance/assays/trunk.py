@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from math import ceil, sqrt
 from typing import Generic, TypeVar
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
-from appliance.vision.density import density_planes, white_of
+from appliance.vision.density import density_curves, white_of
 from appliance.vision.maps import CORE, SIZE, Prepare, Run, predict
 from appliance.vision.outlines import Outlines
 
@@ -75,7 +74,7 @@ def _usual_diameter(outlines: Outlines) -> float:
 
 def density_sight(pixels: Array) -> Sight:
     """Of a stained specimen in 8 bits."""
-    prepare = partial(density_planes, white=white_of(pixels))
+    prepare = density_curves(white_of(pixels))
     return Sight(pixels, lambda _: prepare)
 
 

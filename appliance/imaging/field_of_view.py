@@ -18,6 +18,8 @@ def lit_field(eight_bit: Array) -> Array | None:
     fluorescence picture has no one large lit region and counts as all lit.
     """
     brightness = _thumbnail(eight_bit)
+    if brightness.min() >= SURROUND_SHARE * brightness.max():
+        return None
     level = float(np.partition(brightness, rank := int(brightness.size * 0.96), axis=None)[rank])
     if brightness.min() >= SURROUND_SHARE * level:
         return None

@@ -37,11 +37,11 @@ def fill_holes(mask: Array) -> Array:
 
 def within_largest_outline(mask: Array) -> Array:
     """One piece with its holes filled. Unlike in `biggest_piece`, the holes count towards its size."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    if len(contours) <= 1:
+        return mask
     filled = np.zeros(mask.shape, np.uint8)
-    if contours:
-        cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], 0, 1, cv2.FILLED)
-    return filled
+    return cv2.drawContours(filled, [max(contours, key=cv2.contourArea)], 0, (1,), cv2.FILLED)
 
 
 def depth_in(mask: Array) -> Array:

@@ -5,11 +5,13 @@ import numpy as np
 
 from appliance.imaging.frame import Array
 from appliance.imaging.thumbnail import shrink
+from appliance.vision.levels import Curves
 
 BACKGROUND = 128  # the level of the background in a flattened picture
 
+# A flattened picture as networks take it.
 # Steep near the background, so that faint cells and black ones are of like size to a network.
-_CONTRAST = np.arcsinh((np.arange(256, dtype=np.float32) - BACKGROUND) / 12)
+CONTRAST = Curves(np.tile(np.arcsinh((np.arange(256, dtype=np.float32) - BACKGROUND) / 12), (3, 1)))
 
 
 class Background:
@@ -39,14 +41,6 @@ class Background:
 
     def _lifted(self, image: Array) -> Array:
         return cv2.add(image, (*self._lift, 0, 0, 0)[:4]) if any(self._lift) else image
-
-
-def network_input(flat: Array) -> Array:
-    """A flattened (h, w, 3) picture as the (3, h, w) float32 that networks take."""
-    planes = np.empty((3, *flat.shape[:2]), np.float32)
-    for channel, plane in zip(cv2.split(flat), planes, strict=True):
-        cv2.LUT(channel, _CONTRAST, plane)
-    return planes
 
 
 def _extend_outwards(thumbnail: Array, known: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from appliance.imaging.frame import Array
 from appliance.vision.maps import Prepare
+from appliance.vision.medians import quantiles
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 from appliance.vision.outlining import Outliner
@@ -40,17 +41,21 @@ def contrast_planes(values: Array, span: float, noise: float = 0) -> Array:
     coarse, size = _coarse(values), values.shape[::-1]
     low = cv2.blur(cv2.erode(coarse, np.ones((15, 15), np.uint8)), (9, 9))
     reach = cv2.blur(cv2.dilate(coarse, np.ones((7, 7), np.uint8)), (7, 7)) - low
-    above = values - cv2.resize(low, size)
     reach = np.maximum(np.maximum(reach, 0) + _FAINTEST * span, _QUIETEST * noise)
-    planes = np.stack([above * cv2.resize(2 / reach, size), above * (6 / span)])
-    planes /= np.sqrt(1 + np.abs(planes))  # so that bright dots do not drown a faint nucleus
+    # In place, as fresh memory costs more than these sums.
+    planes, spare = np.empty((2, *values.shape), np.float32), cv2.resize(low, size)
+    above = np.subtract(values, spare, out=planes[1])
+    np.multiply(above, cv2.resize(2 / reach, size, spare), out=planes[0])
+    above *= 6 / span
+    for plane in planes:  # so that bright dots do not drown a faint nucleus
+        plane /= np.sqrt(np.add(np.abs(plane, out=spare), 1, out=spare), out=spare)
     return planes
 
 
 def preparer(zoomed: Array) -> Prepare:
     rows = zoomed[:: max(1, len(zoomed) // 32)]
     steps = np.abs(rows[:, 2:] - rows[:, :-2])  # not of neighbours, which enlarging makes alike
-    noise = float(np.median(steps)) if steps.size else 0.0
+    noise = float(quantiles(steps.ravel(), 0.5)) if steps.size else 0.0
     return partial(contrast_planes, span=span_of(zoomed), noise=noise)
 
 

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from appliance.imaging.frame import Array
+from appliance.vision.levels import ZERO, Curves
+from appliance.vision.network import Network
 from appliance.vision.tiling import tiles
 
 # All run from 0 to 1. CORE is an object's inner part, which touches no other's. SIZE is d / (1 + d) for a diameter of
@@ -32,9 +34,15 @@ def mirrored(network: Run) -> Run:
     return mean
 
 
+def fitted(prepare: Prepare, network: Run) -> Prepare:
+    """Curves lead straight to the levels of a network that takes such."""
+    step = network.input_step if isinstance(network, Network) else None
+    return prepare.in_levels(step) if step and isinstance(prepare, Curves) else prepare
+
+
 def predict(pixels: Array, prepare: Prepare, network: Run) -> Array:
     """(maps, h/2, w/2) uint8, with 255 for 1, of a picture with even sides."""
-    maps: Array | None = None
+    prepare, maps = fitted(prepare, network), None
     for tile in tiles(pixels.shape[0], pixels.shape[1], _TILE, _OVERLAP):
         seen = _within_margins(pixels[tile.rows, tile.columns], prepare, network)
         if maps is None:
@@ -66,7 +74,7 @@ def _within_margins(pixels: Array, prepare: Prepare, network: Run) -> Array:
     beyond = [
         (kept.start // 2, (side - kept.stop) // 2) for kept, side in zip((rows, columns), grey.shape, strict=True)
     ]
-    return np.pad(seen, [(0, 0), *beyond])
+    return np.pad(seen, [(0, 0), *beyond]) if np.any(beyond) else seen
 
 
 def _without_blank_ends(varies: Array) -> slice:
@@ -79,9 +87,10 @@ def _chances(planes: Array, network: Run) -> Array:
     margin = _STRIDE if min(height, width) < _SMALLEST else 0
     if not (margin or height % _STRIDE or width % _STRIDE):
         return _levels(network(planes[None])[0][0])
-    padded = np.zeros((1, len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))), "f")
-    padded[0, :, margin : margin + height, margin : margin + width] = planes
-    levels = _levels(network(padded)[0][0])
+    shape = len(planes), *(_STRIDE * ceil(side / _STRIDE) + 2 * margin for side in (height, width))
+    padded = np.full_like(planes, ZERO if planes.dtype == np.uint8 else 0, shape=shape)
+    padded[:, margin : margin + height, margin : margin + width] = planes
+    levels = _levels(network(padded[None])[0][0])
     return levels[:, margin // 2 : (margin + height) // 2, margin // 2 : (margin + width) // 2]
 
 

@@ -5,11 +5,13 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 
 from appliance.config.compute import Compute
 from appliance.errors import ScopesideError, UsageError
 from appliance.imaging.frame import Array
+from appliance.vision.levels import STEP, as_levels
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel carries the models inside the package; a checkout keeps them beside it.
@@ -42,7 +44,10 @@ def network_threads() -> int:
 
 
 class Network:
-    """A model with one input. Safe to call from several threads."""
+    """A model with one input. Safe to call from several threads.
+
+    One with an `input_step` takes a batch of one picture, as floats or as levels that are so far apart.
+    """
 
     def __init__(self, model: Path | bytes, threads: int | None = None) -> None:
         content = model.read_bytes() if isinstance(model, Path) else model
@@ -55,8 +60,13 @@ class Network:
         self._input_name = self._session.get_inputs()[0].name
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self.input_step = float(self.metadata[STEP]) if STEP in self.metadata else None
 
     def __call__(self, batch: Array) -> list[Array]:
+        if self.input_step:
+            (planes,) = batch
+            levels = planes.transpose(1, 2, 0) if planes.dtype == np.uint8 else as_levels(planes, self.input_step)
+            batch = levels[None]
         outputs: list[Array] = self._session.run(None, {self._input_name: batch})
         return outputs
 

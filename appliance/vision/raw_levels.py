@@ -8,6 +8,7 @@ import numpy as np
 from appliance.errors import RefusalError
 from appliance.imaging.depth import finite
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.medians import quantiles
 
 GREY, COLOURS = "grey", ("red", "green", "blue")
 CHANNEL_NAMES = "channel_names"  # in the context of findings that measure each of a file's separate channels
@@ -128,7 +129,7 @@ def _is_white_lit(channels: dict[str, Array]) -> bool:
 
 def _has_bright_ground(plane: Array) -> bool:
     middle = _middle(plane)
-    darkest, low, quartile, median, high = np.quantile(overview(middle), [0.002, 0.1, 0.25, 0.5, 0.998]).tolist()
+    darkest, low, quartile, median, high = quantiles(overview(middle).ravel(), [0.002, 0.1, 0.25, 0.5, 0.998]).tolist()
     scale = full_scale(plane)
     # Only in 8 bits is the ground's level known: a deeper file may have any offset.
     is_lit = scale == 255 and low > _BRIGHT_GROUND * scale and high < 2.8 * low

@@ -20,6 +20,7 @@ from appliance.assays.chromatin.measures import (
 from appliance.assays.chromatin.patch import Patch, grey_of
 from appliance.assays.findings import CUT_BY_THE_EDGE, LEFT_OUT_FOR, NOT_THE_MIDDLE_CELL, Findings, FoundObject, Summary
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.medians import quantiles
 from appliance.vision.outlines import Outlines
 from appliance.vision.shape import Shape, shape_of
 from appliance.vision.texture import margination, optical_density, texture_of
@@ -69,7 +70,7 @@ def measure_nuclei(
 
 def _white(pixels: Array) -> float:
     step = max(1, min(pixels.shape[:2]) // 100)
-    return max(float(np.percentile(grey_of(pixels[::step, ::step]), 99)), 1.0)
+    return max(float(quantiles(grey_of(pixels[::step, ::step]).ravel(), 0.99)), 1.0)
 
 
 def _measured(

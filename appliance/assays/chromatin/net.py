@@ -1,9 +1,7 @@
 """Nuclei of Pap-stained cells, and which are white cells', by chromatin-net."""
 
-from functools import partial
-
 from appliance.imaging.frame import Array, Frame
-from appliance.vision.density import density_planes, white_of
+from appliance.vision.density import density_curves, white_of
 from appliance.vision.maps import COMMON_MAPS
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
@@ -17,7 +15,7 @@ _USUAL_DIAMETER_UM = 8
 
 def find_nuclei(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
     """All nuclei, and for each whether it is a leukocyte's."""
-    prepare = partial(density_planes, white=white_of(frame.eight_bit))
+    prepare = density_curves(white_of(frame.eight_bit))
     outliner = Outliner(
         network, WORKING_DIAMETER, lambda _: prepare, lowest_score=0.75, crop_size=CROP_SIZE, sizes=(0.9, 1.0)
     )

@@ -14,7 +14,9 @@ from appliance.vision.outlines import Outlines
 
 
 def find_nuclei_upright(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:
-    across, down = (_is_lighter_at_start(frame.eight_bit, axis) for axis in (0, 1))
+    rows = frame.eight_bit.reshape(frame.height, -1)
+    columns = cv2.reduce(rows, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(frame.width, -1)
+    across, down = (_is_lighter_at_start(each.sum(axis=1, dtype=np.uint32)) for each in (columns, rows))
     if not (across or down):
         return find_nuclei(frame, network, crop=crop)
     flip = -1 if across and down else int(across)  # OpenCV's code
@@ -26,6 +28,5 @@ def find_nuclei_upright(frame: Frame, network: Network, *, crop: bool) -> tuple[
     return Outlines(cv2.flip(outlines.ids, flip), np.hstack([starts, sides]), outlines.scores), is_leukocyte
 
 
-def _is_lighter_at_start(pixels: Array, summed_axis: int) -> bool:
-    sums = cv2.reduce(pixels, summed_axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(pixels.shape[1 - summed_axis], -1)
-    return bool(np.linspace(1, -1, len(sums)) @ sums.sum(axis=1) > 0)
+def _is_lighter_at_start(sums: Array) -> bool:
+    return bool(np.linspace(1, -1, len(sums)) @ sums > 0)

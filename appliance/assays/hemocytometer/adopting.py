@@ -28,7 +28,7 @@ from appliance.assays.trunk import Sight, Trunk, mosaic_of
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.vision.clumps import close_pairs
-from appliance.vision.flatten import Background, network_input
+from appliance.vision.flatten import CONTRAST, Background
 from appliance.vision.network import Network
 
 _TRACE, _SEEN = 0.02, 0.25  # scores of the shipped network
@@ -48,7 +48,7 @@ def _background(frame: Frame) -> Background:
 
 
 def _sight_against(frame: Frame, background: Background) -> Sight:
-    return Sight(frame.eight_bit, lambda _: network_input, background.flatten)
+    return Sight(frame.eight_bit, lambda _: CONTRAST, background.flatten)
 
 
 _MARKS = CELL, ANY_CELL, LOG_DIAMETER

@@ -7,6 +7,7 @@ import numpy as np
 from appliance.assays.findings import Findings, FoundObject, Value
 from appliance.imaging.channels import Channel
 from appliance.imaging.frame import Array
+from appliance.vision.medians import quantiles
 from appliance.vision.outlines import Outlines
 from appliance.vision.raw_levels import CHANNEL_NAMES, clipping_level, full_scale, sample_of
 from appliance.vision.shape import shape_of
@@ -47,7 +48,7 @@ def findings_of(
 
 
 def _background(outside: Array) -> float | None:
-    return round(float(np.median(outside)), 2) if outside.size else None
+    return round(float(quantiles(outside, 0.5)), 2) if outside.size else None
 
 
 def _shape(mask: Array) -> dict[str, Value]:

@@ -33,9 +33,10 @@ def report(findings: Findings, settings: NucleiSettings, pixel_size: PixelSize |
     if names and settings.channel == AUTO and not names_a_nuclear_stain(channel):
         warnings.append(f"No channel is named as a nuclear stain, so channel {channel} was chosen. Set it to be sure.")
     for name, title in CHANNELS.items():
-        saturated = sum(bool(each.get(f"saturated_{name}")) for each in whole)
+        seen = whole if name in findings.context[BACKGROUNDS] else []
+        saturated = sum(bool(each.get(f"saturated_{name}")) for each in seen)
         is_saturated = saturated > _MOST_SATURATED * len(whole)
-        summary[f"intensity_{name}"] = None if is_saturated else mean_of(whole, f"intensity_{name}", 3)
+        summary[f"intensity_{name}"] = None if is_saturated else mean_of(seen, f"intensity_{name}", 3)
         summary[f"background_{name}"] = findings.context[BACKGROUNDS].get(name)
         if is_saturated:
             warnings.append(

@@ -52,12 +52,18 @@ def close_up(pixels: Array, ids: Array, parts: Array, head: Head) -> CloseUp:
     return CloseUp(absorbed / max(contrast, 0.02), inside, explained, contrast)
 
 
+def ground_of(channels: Array) -> Array:
+    """The bare glass in each channel, at least 1."""
+    stride = max(1, min(channels.shape[:2]) // 20)
+    sample = np.sort(channels[::stride, ::stride].reshape(-1, channels.shape[2]), axis=0, kind="stable")
+    ground: Array = np.maximum(sample[int(_GROUND * len(sample))], 1)
+    return ground
+
+
 def absorbance(pixels: Array) -> Array:
     """The share of the light that is absorbed. Each channel is held against its own ground, which removes any tint."""
     channels = pixels.reshape(*pixels.shape[:2], -1)
-    stride = max(1, min(pixels.shape[:2]) // 20)
-    sample = np.sort(channels[::stride, ::stride].reshape(-1, channels.shape[2]), axis=0, kind="stable")
-    ground = np.maximum(sample[int(_GROUND * len(sample))], 1)
+    ground = ground_of(channels)
     weights = (_LUMA if channels.shape[2] == 3 else np.ones(1, np.float32)) / ground
     absorbed: Array = 1 - cv2.transform(channels.astype(np.float32), weights[None])
     return absorbed

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from appliance.assays.sperm.close_up import ground_of
 from appliance.assays.sperm.head import Head
 from appliance.assays.sperm.parts import ACROSOME
 from appliance.imaging.frame import Array
@@ -26,12 +27,11 @@ def other_hues(heads: Sequence[Head], pixels: Array) -> list[bool]:
     """Debris takes up the counterstain, and the field's heads the nuclear one."""
     if len(heads) < _FEWEST_FOR_A_HUE or pixels.ndim < 3:
         return [False] * len(heads)
-    stride = max(1, min(pixels.shape[:2]) // 20)
-    ground = np.quantile(pixels[::stride, ::stride], 0.75, axis=(0, 1))
+    ground = ground_of(pixels)
     colours = np.array(
         [cv2.mean(pixels[head.pixels.imag.astype(int), head.pixels.real.astype(int)][None])[:3] for head in heads]
     )
-    hues = np.log((ground + 1) / (colours + 1)).clip(1e-3)
+    hues = np.log((ground + 1.0) / (colours + 1)).clip(1e-3)
     hues /= np.linalg.norm(hues, axis=1, keepdims=True)
     usual = np.median(hues, axis=0)
     return list((hues @ usual < _OTHER_HUE * np.linalg.norm(usual)).tolist())

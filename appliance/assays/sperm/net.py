@@ -1,6 +1,5 @@
 """Heads and parts of cells, by sperm-net."""
 
-from functools import partial
 from math import ceil
 
 import cv2
@@ -11,7 +10,7 @@ from appliance.errors import RefusalError
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
 from appliance.imaging.thumbnail import shrink
-from appliance.vision.density import density_planes
+from appliance.vision.density import density_curves
 from appliance.vision.flatten import BACKGROUND, Background
 from appliance.vision.maps import COMMON_MAPS
 from appliance.vision.network import Network
@@ -40,7 +39,7 @@ def faint_lifted(density: Array) -> Array:
     return lifted
 
 
-PREPARE = partial(density_planes, white=WHITE, curve=faint_lifted)
+PREPARE = density_curves(WHITE, faint_lifted)
 
 
 def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines, Array]:

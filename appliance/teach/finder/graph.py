@@ -12,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from appliance.imaging.frame import Array
 from appliance.teach.finder.layers import Convolution, Layer, Net
+from appliance.teach.finder.packing import first_pixel, unpacked_head, unpacked_stem
 from appliance.teach.finder.quantising import quantise
 from appliance.teach.finder.streamline import streamline
 
@@ -32,6 +33,14 @@ def read_net(path: Path) -> Net:
         levels, steps = (constants[each] for each in makers[name].input[:2])  # weights have no zero point
         return np.asarray(levels.T * steps, np.float32).T
 
+    def unpacked(node: onnx.NodeProto, *, is_stem: bool) -> Convolution:
+        input_step, levels, steps, bias = (constants[node.input[each]] for each in (1, 3, 4, 8))
+        weights, bias = np.asarray(levels.T * steps, np.float32).T, np.asarray(bias * steps * input_step, np.float32)
+        if is_stem:
+            return _convolution(unpacked_stem(weights), bias[: len(bias) // 2], stride=2, padding=1)
+        block = _block_of(layers)
+        return _convolution(unpacked_head(weights, block), first_pixel(bias, block))
+
     def added(layer: Layer) -> int:
         layers.append(layer)
         return len(layers)
@@ -42,15 +51,12 @@ def read_net(path: Path) -> Net:
         return numbers[name]
 
     def read(node: onnx.NodeProto) -> int:
-        if node.op_type == "Gemm":
-            first, second, bias = node.input
-            weights, rows = (constant(first).T, second) if first in constants else (constant(second), first)
-            return added(Layer((number_of(rows),), Convolution(weights[None, None], constant(bias).ravel())))
         source = number_of(node.input[0])
+        if node.op_type == "QLinearConv":
+            return added(Layer((source,), unpacked(node, is_stem=not source), relu=not source))
         if node.op_type == "Conv":
             stride, padding = (helper.get_node_attr_value(node, key)[0] for key in ("strides", "pads"))
-            weights = np.ascontiguousarray(constant(node.input[1]).transpose(2, 3, 1, 0))
-            return added(Layer((source,), Convolution(weights, constant(node.input[2]), stride, padding)))
+            return added(Layer((source,), _convolution(*map(constant, node.input[1:]), stride=stride, padding=padding)))
         if node.op_type == "Add":
             return added(Layer((source, number_of(node.input[1]))))
         if node.op_type in ("Resize", "Tile"):
@@ -62,10 +68,18 @@ def read_net(path: Path) -> Net:
             layers[source - 1] = replace(layer, relu=not is_sum_of_relus)
         return source
 
-    number_of([node for node in graph.node if node.op_type in ("Conv", "Gemm")][-1].output[0])
+    number_of([node for node in graph.node if node.op_type in ("Conv", "QLinearConv")][-1].output[0])
+    return Net(layers, _block_of(layers))
+
+
+def _convolution(weights: Array, bias: Array, *, stride: int = 1, padding: int = 0) -> Convolution:
+    return Convolution(np.ascontiguousarray(weights.transpose(2, 3, 1, 0)), bias, stride, padding)
+
+
+def _block_of(layers: list[Layer]) -> int:
     halvings = sum(each.convolution.stride == 2 for each in layers if each.convolution)
     doublings = sum(not each.convolution and len(each.sources) == 1 for each in layers)
-    return Net(layers, 2 ** (halvings - doublings - 1))
+    return 1 << (halvings - doublings - 1)
 
 
 def _is_positive(layers: list[Layer], number: int) -> bool:
@@ -77,15 +91,10 @@ def as_int8(net: Net, inputs: Iterable[Array]) -> onnx.ModelProto:
     """It gives chances as uint8, at half the input's resolution. `inputs` set each layer's range."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "finder.onnx")
-        quantise(_in_floats(net), path, inputs)
-        streamline(path)
-        model = onnx.load(path)
-    if net.block > 1:
-        model.graph.node.append(
-            helper.make_node("DepthToSpace", ["chances"], ["maps"], blocksize=net.block, mode="CRD")
-        )
-        model.graph.output[0].CopyFrom(helper.make_tensor_value_info("maps", TensorProto.UINT8, [None] * 4))
-    return model
+        examples = list(inputs)
+        quantise(_in_floats(net), path, examples)
+        streamline(path, examples, net.block)
+        return onnx.load(path)
 
 
 def _in_floats(net: Net) -> onnx.ModelProto:

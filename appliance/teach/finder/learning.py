@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from onnx import helper
 from threadpoolctl import threadpool_limits
 
 from appliance.assays.declaration import Assay
@@ -95,7 +94,7 @@ def learn_finder(
         objects=_objects(scenes),
         is_strange=is_strange,
     )
-    helper.set_model_props(model, {FACTS: facts.model_dump_json()})
+    model.metadata_props.add(key=FACTS, value=facts.model_dump_json())
     content: bytes = model.SerializeToString()
     return content
 

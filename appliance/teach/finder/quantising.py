@@ -35,6 +35,6 @@ def quantise(model: onnx.ModelProto, target: Path, inputs: Iterable[Array]) -> N
         activation_type=QuantType.QUInt8,
         weight_type=QuantType.QInt8,
         reduce_range=True,  # else sums overflow on processors without VNNI
-        # The first layer is quicker in floats, and the maps differ too much in range to share 256 levels.
+        # Rounded in this way, these would be slow and coarse. For a U-Net, `streamline` does it better.
         nodes_to_exclude=[node.name for node in nodes[:2] + nodes[head:]],
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.random import Generator
+from scipy.special import expit
 
 from appliance.imaging.frame import Array
 from appliance.vision.network import Network
@@ -19,6 +20,13 @@ _COMPOSED_SHARE, _MODEL_LABELLED_SHARE = 0.32, 0.05
 _MISTAKE_SHARE = 0.4  # of the real crops
 _POOL, _STEPS_A_NEW_SCENE = 300, 4
 _STEPS_A_SEARCH = 1000
+
+
+class _Unshipped(Network):
+    """A run's own file, which gives logits, with the answers of one that ships."""
+
+    def __call__(self, batch: Array) -> list[Array]:
+        return [np.round(255 * expit(super().__call__(batch)[0])).astype(np.uint8)]
 
 
 class Batches:
@@ -47,7 +55,7 @@ class Batches:
         self._composed = [self._compose(rng) for _ in range(_POOL)]
         self._model_labelled: list[Scene] = []
         if teacher:
-            network = Network(teacher, threads=1)
+            network = _Unshipped(teacher, threads=1)
             self._model_labelled = model_labelled_scenes(data, network)
             for scene in self._real[list(SETS).index("trypan-insect")]:
                 label_clumps(scene, network)
@@ -79,7 +87,7 @@ class Batches:
     def _search_for_mistakes(self) -> None:
         self._mistakes: list[list[tuple[Scene, Array]]] = [[] for _ in SETS]
         if model := next((path for path in self._models if path and path.exists()), None):
-            network = Network(model, threads=1)
+            network = _Unshipped(model, threads=1)
             for found, scenes in zip(self._mistakes, self._real, strict=True):
                 found += [(scene, place) for scene in scenes for place in mistakes(scene, network)]
             print("mistakes", dict(zip(SETS, map(len, self._mistakes), strict=True)), flush=True)

@@ -15,7 +15,7 @@ from appliance.assays.hemocytometer.net.maps import (
     WORKING_DIAMETER,
 )
 from appliance.imaging.frame import Array
-from appliance.vision.flatten import BACKGROUND, network_input
+from appliance.vision.flatten import BACKGROUND, CONTRAST
 from models.training.cells.scene import UNKNOWN, Scene
 
 SIDE = 96
@@ -57,7 +57,7 @@ def training_crop(scene: Scene, place: Array | None, rng: Generator) -> tuple[Ar
     weights[[CELL, DEBRIS]] *= at_working_scale
     if too_close:
         weights[CELL] *= 0.5 * (targets[CELL] < 0.02)
-    return network_input(_degrade(image, rng)), targets, weights
+    return CONTRAST(_degrade(image, rng)), targets, weights
 
 
 def _diameter(at_working_scale: bool, rng: Generator) -> float:

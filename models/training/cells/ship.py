@@ -36,9 +36,9 @@ def main() -> None:
     scenes += [drawn_scene(rng, large) for _ in range(12)]
     lab = lab_scenes(options.also)
     scenes += [lab[index] for index in rng.permutation(len(lab))[:16]]
-    crops = (training_crop(scene, None, rng)[0][None] for scene in scenes for _ in range(3))
+    crops = [training_crop(scene, None, rng)[0][None] for scene in scenes for _ in range(3)]
     quantise(options.run / "model.onnx", target, crops)
-    streamline(target)
+    streamline(target, crops, block=2)
     note_learnt(target, options.also)
 
 

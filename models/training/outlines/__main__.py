@@ -76,8 +76,10 @@ def main() -> None:
     export(nn.Sequential(network, nn.Sigmoid()), calibration[0][:1], options.run / "chances.onnx")
     target = options.out or MODELS / f"{options.assay}-net" / "model.onnx"
     target.parent.mkdir(exist_ok=True)
-    quantise(options.run / "chances.onnx", target, (crop[None].numpy() for crops in calibration for crop in crops))
-    streamline(target, levels=options.assay != "sperm")  # the parts of small heads lose by any rounding
+    examples = [crop[None].numpy() for crops in calibration for crop in crops]
+    quantise(options.run / "chances.onnx", target, examples)
+    if options.assay != "germ":  # which gets a second output from its plain layers
+        streamline(target, examples)
     note_learnt(target, options.also)
 
 

@@ -21,7 +21,7 @@ def test_every_assays_network_is_read_with_its_answers(name):
     planes = np.ascontiguousarray(sight.preparer(pixels)(pixels)[None, :, :128, :128])
     shipped = shipped_network(trunk.model)(planes)[0]
     chances = 1 / (1 + np.exp(-Pass(read_net(MODELS / trunk.model / "model.onnx"), planes.transpose(0, 2, 3, 1)).maps))
-    expected = shipped / 255 if shipped.dtype == np.uint8 else shipped if trunk.outlines else 1 / (1 + np.exp(-shipped))
+    expected = shipped / 255 if shipped.dtype == np.uint8 else shipped
     assert np.corrcoef(chances.ravel(), expected.ravel())[0, 1] > 0.98
 
 

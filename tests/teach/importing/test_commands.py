@@ -80,6 +80,9 @@ def test_a_retrained_network_takes_the_place_of_the_assays_own(scopeside, tmp_pa
         "expected the input of chromatin-net"
         in scopeside("models", "add", path, "--assay", "chromatin", "--data", tmp_path).stderr
     )
+    del model.metadata_props[:]
+    stripped = written(tmp_path, model, None, "stripped")
+    assert "input_step" in scopeside("models", "add", stripped, "--assay", "nuclei", "--data", tmp_path).stderr
     assert scopeside("models", "add", path, "--assay", "nuclei", "--data", tmp_path / "data").exit_code == 0
     assay = with_taught(load_assay("nuclei"), DataFolder(tmp_path / "data"))
     frame = Frame(cv2.blur(picture(centres(0, 200, 260), 200, 260), (3, 3)))

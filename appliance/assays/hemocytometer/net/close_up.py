@@ -7,6 +7,7 @@ from appliance.assays.hemocytometer.net.maps import ANY_CELL, CELL, WORKING_DIAM
 from appliance.assays.hemocytometer.net.view import View
 from appliance.imaging.frame import Frame
 from appliance.vision.flatten import BACKGROUND
+from appliance.vision.medians import quantiles
 from appliance.vision.network import Network
 
 _CELLS_ACROSS = 2.7  # a clump of one ring round a cell
@@ -28,7 +29,7 @@ def diameter_within_clumps(frame: Frame, network: Network, view: View) -> float 
     for x, y in finds.centres.tolist():
         patch = cv2.getRectSubPix(frame.eight_bit, (reach, reach), (x - 0.5, y - 0.5))
         patch = np.atleast_3d(cv2.resize(patch, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)) + np.ones(3)
-        around = np.median(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]]), axis=0)
+        around = quantiles(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]]).T, 0.5)
         patches.append((BACKGROUND * patch / around).clip(0, 255).astype(np.uint8))
     spots = find_spots(np.hstack(patches), network, _SURE_SCORE)
     cells = without_doubles(spots[spots.kinds == CELL])

@@ -17,7 +17,7 @@ def shows_dye(view: View, cells: Spots) -> bool:
     if len(colour) == 3 and colour[2] > _BLUE_MEDIUM * max(colour[0], colour[1], 20):
         return True
     dead = cells[cells.dead > _SURELY_DEAD]
-    if len(colour) == 3 and np.ptp(view.flat[::4, ::4], axis=2).any():
+    if len(dead) and len(colour) == 3 and np.ptp(view.flat[::4, ::4], axis=2).any():
         columns, rows = np.minimum(dead.centres * view.zoom, np.array(view.flat.shape[1::-1]) - 1).astype(int).T
         passed = np.log(view.flat[rows, columns] + 4.0)
         dead = dead[np.ptp(passed, axis=1) > _STAIN]
