@@ -9,6 +9,8 @@ from appliance.vision.network import Network
 class _Caged(Network):
     """It comes from outside, so it is not loaded into this process."""
 
+    input_step = None  # it is given floats, and makes levels of them itself
+
     def __init__(self, content: bytes) -> None:
         from appliance.teach.importing.cage import CagedNetwork
 
