@@ -14,6 +14,11 @@ from tests.web.looking import headline, press
 REPORT = "api/export?format=report&sample=1"
 
 
+def open_report(page):
+    page.get_by_role("link", name="Report").click()
+    page.wait_for_url("**/api/export?*")  # with its pictures and its script; the page before has the same figures
+
+
 def printed(page, paper="A4") -> str:
     (sheet,) = PdfReader(io.BytesIO(page.pdf(format=paper))).pages
     assert page.evaluate("[...document.images].every((each) => each.naturalWidth > 0)")
@@ -44,7 +49,7 @@ def test_from_a_new_sample_to_its_printed_report(rig, page):
     press(page, "Sign")
     expect(page.locator("#state")).to_contain_text("✓ Signed")
     concentration = headline(page, "cells_per_ml").inner_text()
-    page.get_by_role("link", name="Report").click()
+    open_report(page)
     expect(page.locator("[data-key=cells_per_ml] .value")).to_have_text(concentration)
     expect(page.locator("#histogram")).to_be_visible()
     page.evaluate("() => { window.print = () => (document.title = 'asked to print') }")
@@ -103,7 +108,7 @@ def test_a_field_in_no_sample_has_a_report_of_its_own(rig, visit):
     rig.edit(1, "remove", object_id=1)
     page = visit("fields/1")
     concentration = headline(page, "cells_per_ml").inner_text()
-    page.get_by_role("link", name="Report").click()
+    open_report(page)
     expect(page.locator("[data-key=cells_per_ml] .value")).to_have_text(concentration)
     text = printed(page)
     assert [each for each in ("lone.png", "Not signed", "7 (8)") if each not in text] == []
