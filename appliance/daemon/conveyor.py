@@ -12,7 +12,8 @@ from pathlib import Path
 from threading import Event
 
 from appliance.daemon.attempts import MOST_TRIES, Attempts
-from appliance.daemon.intake import Intake, Taking
+from appliance.daemon.filing import Taking
+from appliance.daemon.intake import Intake
 from appliance.daemon.whole_slides.keeper import SlideKeeper
 from appliance.errors import ScopesideError
 from appliance.imaging.files import read_content

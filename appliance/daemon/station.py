@@ -64,7 +64,7 @@ class Station:
         self._stop = Event()
         self.housekeeper = Housekeeper(self.bench, writer, storage)
         self.intake = Intake(self.bench, writer, self._stop, self.housekeeper.check_room)
-        self.slide_queue = SlideQueue(self.bench, writer, self.intake)
+        self.slide_queue = SlideQueue(self.bench, writer, self.intake.filing)
         self.slide_keeper = SlideKeeper(self.bench, writer, self.intake, self.slide_queue)
         self.models = ModelDesk(self.bench, writer)
         self.monitor = Monitor(self)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.daemon import intake
+from appliance.daemon import filing, intake
 from tests.assays.hep2.wells import exposed, glow
 from tests.daemon.rig import running
 
@@ -56,7 +56,7 @@ def test_a_picture_whose_setting_changed_during_its_analysis_can_be_tried_again(
 
     monkeypatch.setattr(intake, "new_field", overtaken)
     refused = rig.upload("a.png", png(150), sample=sample)
-    assert (refused["status"], refused["error"]) == ("refused", intake.OVERTAKEN)
+    assert (refused["status"], refused["error"]) == ("refused", filing.OVERTAKEN)
     again = rig.post(f"/results/{refused['id']}/retry")
     assert (again["status"], again["settings"]["bit_depth"]) == ("ok", 14)
 

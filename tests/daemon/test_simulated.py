@@ -15,7 +15,7 @@ from tests.daemon.rig import disc_analyser, encoded, eventually, running
 
 
 def test_only_the_newest_are_kept_and_no_real_daemon_adds_to_them(tmp_path, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.intake.SIMULATED_SAMPLES_KEPT", 1)
+    monkeypatch.setattr("appliance.daemon.filing.SIMULATED_SAMPLES_KEPT", 1)
     folder = DataFolder(tmp_path)
 
     def stored():

@@ -28,7 +28,7 @@ def test_a_result_comes_back_as_it_went_in(folder):
 
 
 def test_a_capture_is_stored_whole_or_not_at_all(folder, monkeypatch):
-    monkeypatch.setattr("appliance.daemon.intake.pool_again", None)
+    monkeypatch.setattr("appliance.daemon.filing.pool_again", None)
     with open_station(folder, disc_analyser()) as station, pytest.raises(TypeError):
         station.intake.take(ARRIVAL)
     with reading(folder) as db:

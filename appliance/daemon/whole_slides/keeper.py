@@ -110,7 +110,7 @@ class SlideKeeper:
         """`copy` is one from `slide_copies.incoming`. Gives the job's id, or None for a file that was taken before."""
         sha256 = sha256 or slide_sha256(copy)
         slide_copies.flush(copy)
-        job_id = self._intake.start_job(arrival, copy, sha256, intention.recipe, intention.destination)
+        job_id = self._intake.filing.start_job(arrival, copy, sha256, intention.recipe, intention.destination)
         self._queue.wake()
         return job_id
 

@@ -7,7 +7,7 @@ from threading import Event, Lock, Thread
 from sqlite_utils import Database
 
 from appliance.daemon.bench import Bench
-from appliance.daemon.intake import Intake
+from appliance.daemon.filing import Filing
 from appliance.daemon.pictures import THUMBNAIL_SIDE_PX, as_jpeg
 from appliance.daemon.whole_slides.status import JobStatus
 from appliance.daemon.whole_slides.workers import JobRun
@@ -30,8 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class SlideQueue:
-    def __init__(self, bench: Bench, writer: Writer, intake: Intake) -> None:
-        self._bench, self._writer, self._intake = bench, writer, intake
+    def __init__(self, bench: Bench, writer: Writer, filing: Filing) -> None:
+        self._bench, self._writer, self._filing = bench, writer, filing
         self._run: JobRun | None = None
         self._problem: str | None = None
         self._wanted, self._is_stopped, self._lock = Event(), False, Lock()
@@ -62,7 +62,7 @@ class SlideQueue:
             if job is None:
                 raise NotFoundError(f"there is no job {job_id}; it may have just ended")
             refused = self._refused(job, f"its analysis was cancelled by {made_by}")
-            (result_id,) = self._intake.end_job(db, job, refused)
+            (result_id,) = self._filing.end_job(db, job, refused)
         self.drop_ended()
         return result_id
 
@@ -130,7 +130,7 @@ class SlideQueue:
         with self._writer.transaction() as db:
             for job in slide_jobs.jobs(db):  # as it is now: its sample may be gone
                 if job.id == run.job.id:
-                    self._intake.end_job(db, job, new)
+                    self._filing.end_job(db, job, new)
 
     def _analysed(self, run: JobRun) -> NewField:
         job = run.job
