@@ -17,9 +17,12 @@ SCANNED_FROM = "scanned_from"  # a key of the context, where a whole slide's sca
 NEEDS_REVIEW = "needs_review"  # a key of the summary, true where a person should look; a warning says why
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class FoundObject:
-    """`x`, `y` is the top left of the box, in the image's pixels (pixel 0 spans 0 to 1)."""
+    """`x`, `y` is the top left of the box, in the image's pixels (pixel 0 spans 0 to 1).
+
+    Change only copies. It is not frozen because that makes each five times as dear, and a field has hundreds.
+    """
 
     id: int
     x: float

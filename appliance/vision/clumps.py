@@ -15,11 +15,11 @@ def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
     A sweep along x: SciPy's k-d tree would do, but importing it costs a third of the start-up time.
     """
     order = np.argsort(centres[:, 0], kind="stable")
-    x = centres[order, 0]
+    x, y = centres[order, 0], centres[order, 1]
     following = np.arange(len(x)) + 1
-    first, second = (order[each] for each in spelt_out(following, x.searchsorted(x + reach, "right") - following))
-    near = np.hypot(*(centres[first] - centres[second]).T) <= reach
-    return first[near], second[near]
+    first, second = spelt_out(following, x.searchsorted(x + reach, "right") - following)
+    near = np.square(x[first] - x[second]) + np.square(y[first] - y[second]) <= reach**2
+    return order[first[near]], order[second[near]]
 
 
 def disc_pairs(centres: Array, diameters: Array, apart: float) -> tuple[Array, Array, Array]:

@@ -1,7 +1,7 @@
 """The size and shape of one object, from its mask."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,8 +9,7 @@ import numpy as np
 from appliance.imaging.frame import Array
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(NamedTuple):
     """In pixels. `length` and `width` are the axes of the ellipse with the same second moments.
 
     `centre` is (x, y) in the mask, where pixel 0 spans 0 to 1. `angle` is the long axis's, in radians from x towards y.

@@ -54,13 +54,12 @@ def find_cells(frame: Frame, network: Network, *, crop: bool) -> tuple[Outlines,
 def parts_of(maps: Array, ids: Array) -> Array:
     """`ids` are the heads, in the picture that the maps cover."""
 
-    def above(index: int, level: int = 127) -> Array:
-        return np.asarray(cv2.resize(maps[index], ids.shape[::-1])) > level
+    def levels(index: int) -> Array:
+        return np.ravel(cv2.resize(maps[index], ids.shape[::-1]))
 
-    flagellum, head = above(FLAGELLUM), ids > 0
-    parts = np.zeros(head.shape, np.uint8)
-    parts[flagellum] = np.where(above(IS_MIDPIECE)[flagellum], MIDPIECE, TAIL)
-    parts[head] = np.where(
-        above(IS_VACUOLE, _VACUOLE_LEVEL)[head], VACUOLE, np.where(above(IS_ACROSOME)[head], ACROSOME, NUCLEUS)
-    )
-    return parts
+    flagellum, head = np.flatnonzero(levels(FLAGELLUM) > 127), np.flatnonzero(ids > 0)
+    parts = np.zeros(ids.size, np.uint8)
+    parts[flagellum] = np.where(levels(IS_MIDPIECE)[flagellum] > 127, MIDPIECE, TAIL)
+    stained = np.where(levels(IS_ACROSOME)[head] > 127, ACROSOME, NUCLEUS)
+    parts[head] = np.where(levels(IS_VACUOLE)[head] > _VACUOLE_LEVEL, VACUOLE, stained)
+    return parts.reshape(ids.shape)
