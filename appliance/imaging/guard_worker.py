@@ -16,6 +16,7 @@ import cv2
 import appliance.imaging.photo  # noqa: F401  (loaded while the parent is still starting)
 from appliance.errors import RefusalError, ScopesideError
 from appliance.imaging.guard import Allowance
+from appliance.imaging.heap import reuse_frame_memory
 
 
 def serve(link: BufferedRWPair) -> None:
@@ -70,6 +71,7 @@ if __name__ == "__main__":
     _quieten_decoders()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     cv2.setNumThreads(0)
+    reuse_frame_memory()
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         serve(socket.socket(fileno=int(sys.argv[1])).makefile("rwb"))
     os._exit(0)
