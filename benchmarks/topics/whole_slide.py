@@ -2,17 +2,17 @@
 
 import json
 import os
-import resource
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 
 import cv2
 import numpy as np
+import psutil
 import tifffile
 
 from appliance.imaging.frame import Array
@@ -36,7 +36,7 @@ def measure(bench: Bench) -> list[Table]:
     figures = [
         Figure("start to result", run["wall_seconds"], SECONDS, at_most=180),
         Figure("processor time", run["cpu_seconds"], SECONDS, note="of all cores together"),
-        Figure("peak memory", run["peak_mb"], MEGABYTES, at_most=1500),
+        Figure("peak memory", run["peak_mb"], MEGABYTES, at_most=1500, note="of all its processes"),
         Figure("tubules found exactly once", float((near.sum(axis=1) == 1).mean()), SHARE),
         Figure("counted objects that are no tubule", int((~near.any(axis=0)).sum()), COUNT),
         Figure("tubules whose cells were counted", resolved, COUNT),
@@ -82,20 +82,18 @@ def _quarter(pixels: Array) -> Array:
 
 
 def _analyse(slide: Path) -> dict:
-    """The result, with what it took."""
-    launcher = Path(__file__).parents[1] / "launcher.py"
-    with TemporaryDirectory() as folder:
-        output = Path(folder) / "result.json"
-        command = [sys.executable, "-m", "appliance", "analyze", "testis", "--json", slide]
-        saving = ["sh", "-c", 'file=$1; shift; exec "$@" > "$file"', "sh", output, *command]
-        started, before = time.perf_counter(), _children_cpu_seconds()
-        run = json.loads(subprocess.check_output([sys.executable, "-I", launcher, *saving]))
-        took = {"wall_seconds": time.perf_counter() - started, "cpu_seconds": _children_cpu_seconds() - before}
-        if run["status"]:
-            raise UnavailableError(f"analyze ended with status {run['status']}: {output.read_text()[:300]}")
-        return json.loads(output.read_text()) | run | took
-
-
-def _children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    """The result, with what it and its decoders' processes took."""
+    command = [sys.executable, "-m", "appliance", "analyze", "testis", "--json", slide]
+    started, peak_bytes, cpu_seconds = time.perf_counter(), 0, {}
+    with TemporaryFile("w+") as output, psutil.Popen(command, stdout=output) as run:
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                processes = [run, *run.children(recursive=True)]
+                peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in processes))
+                cpu_seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in processes}
+            time.sleep(0.1)
+        took = {"wall_seconds": time.perf_counter() - started, "cpu_seconds": sum(cpu_seconds.values())}
+        output.seek(0)
+        if run.returncode:
+            raise UnavailableError(f"analyze ended with status {run.returncode}: {output.read(300)}")
+        return json.load(output) | took | {"peak_mb": peak_bytes / 1e6}
