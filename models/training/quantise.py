@@ -20,4 +20,17 @@ def quantise(source: Path, target: Path, inputs: Iterable[Array]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         prepared = Path(scratch, "prepared.onnx")
         quant_pre_process(source, prepared, skip_symbolic_shape=True)
-        quantising.quantise(onnx.load(prepared), target, inputs)
+        quantising.quantise(_with_own_biases(onnx.load(prepared)), target, inputs)
+
+
+def _with_own_biases(model: onnx.ModelProto) -> onnx.ModelProto:
+    """After a few steps biases are still equal, and PyTorch writes them once. Each needs a scale of its own."""
+    stored = {each.name: each for each in model.graph.initializer}
+    seen: set[str] = set()
+    for node in (each for each in model.graph.node if each.op_type == "Conv" and len(each.input) > 2):
+        if node.input[2] in seen:
+            copy = model.graph.initializer.add()
+            copy.CopyFrom(stored[node.input[2]])
+            copy.name = node.input[2] = f"{node.name}_bias"
+        seen.add(node.input[2])
+    return model
