@@ -40,15 +40,11 @@ _ELONGATED = 1.2  # the usual box's longer side over its shorter
 
 
 def _sight(frame: Frame, settings: HemocytometerSettings) -> Sight:
-    return _sight_against(frame, _background(frame))
+    return Sight(frame.eight_bit, lambda _: CONTRAST, _background(frame.eight_bit).flatten)
 
 
-def _background(frame: Frame) -> Background:
-    return Background(frame.eight_bit, lit_field(frame.eight_bit))
-
-
-def _sight_against(frame: Frame, background: Background) -> Sight:
-    return Sight(frame.eight_bit, lambda _: CONTRAST, background.flatten)
+def _background(pixels: Array) -> Background:
+    return Background(pixels, lit_field(pixels))
 
 
 _MARKS = CELL, ANY_CELL, LOG_DIAMETER
@@ -91,8 +87,10 @@ def _with_dye_read(
 def _chances_of_death(frame: Frame, network: Network, spots: Spots, *, is_dyed: bool) -> Array | None:
     """None where there is no dye, or where these cells are too strange to the shipped network for it to tell."""
     is_cell = ~spots.is_debris
-    background = _background(frame)
-    flat = _sight_against(frame, background).zoomed(WORKING_DIAMETER / float(np.median(spots.diameters[is_cell])))
+    zoom = WORKING_DIAMETER / float(np.median(spots.diameters[is_cell]))
+    zoomed = Sight(frame.eight_bit, lambda _: CONTRAST).zoomed(zoom)
+    background = _background(zoomed if zoom < 1 else frame.eight_bit)
+    flat = background.flatten(zoomed)
     view = View(flat.shape[1] / frame.width, flat, background.colour, spots)
     if not (is_dyed or shows_dye(view, spots[is_cell])):  # not even if all were dead, as they are so far taken to be
         return None
