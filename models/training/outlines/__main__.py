@@ -48,6 +48,7 @@ def main() -> None:
         settings = load_assay(options.assay).parse_settings(parse_assignments(options.set))
         scenes = lab_scenes(options.also, settings, module.lab_scene)
     sources = module.sources(options.data, teacher, np.random.default_rng(options.seed))
+    sources = [source for source in sources if source.scenes]  # a poor teacher may have labelled nothing
     if scenes:
         odds = options.also_share / (1 - options.also_share)
         sources.append(Source(scenes, odds * sum(source.share for source in sources)))
