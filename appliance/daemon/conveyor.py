@@ -22,6 +22,7 @@ from appliance.sources.mounts import Mount
 from appliance.store import captures, folder_mounts
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
 from appliance.store.fields import NewField
+from appliance.vision.beside import share_the_cores
 from appliance.vision.network import usable_cores
 
 RETRY_S = 2
@@ -64,7 +65,7 @@ class Conveyor:
         self.fault: str | None = None
         self._writer, self._intake, self._slides, self._attempts = writer, intake, slides, attempts
         self._check_room, self._stop = check_room, stop
-        self._workers = ThreadPoolExecutor(min(usable_cores(), MOST_WORKERS), "analysis")
+        self._workers = ThreadPoolExecutor(min(usable_cores(), MOST_WORKERS), "analysis", share_the_cores)
         with reading(writer.folder) as db:
             self.mount = folder_mounts.last_mount(db, source.folder.path)
 

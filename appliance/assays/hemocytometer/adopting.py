@@ -1,8 +1,8 @@
 """Cells that a taught or imported network found, with their dye and the ruling read as for the default method."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from appliance.assays.hemocytometer.settings import HemocytometerSettings
 from appliance.assays.trunk import Sight, Trunk, mosaic_of
 from appliance.imaging.field_of_view import lit_field
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.beside import beside
 from appliance.vision.clumps import close_pairs
 from appliance.vision.flatten import CONTRAST, Background
 from appliance.vision.network import Network
@@ -55,8 +56,7 @@ def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Netw
     pixels = frame.eight_bit
     is_debris = np.array([label == "debris" for label in detected.labels or ("",) * len(detected.boxes)], bool)
     sides, context = detected.boxes[~is_debris, 2:], dict[str, object]()
-    with ThreadPoolExecutor(1) as beside:
-        surveyed = beside.submit(survey, pixels)
+    with beside(partial(survey, pixels)) as surveyed:
         if len(sides) and not {"live", "dead"} & set(detected.labels or ()):
             objects = _with_dye_read(frame, settings, networks[0], detected, is_debris)
         else:
@@ -67,7 +67,8 @@ def adopt(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Netw
             context[UNCLEAR] = bool(detected.is_unclear or is_blurred)
             if np.median(sides.max(axis=1) / sides.min(axis=1)) > _ELONGATED:  # a slanted rod's box gives no diameter
                 context[ASSUMED_DIAMETER] = float(np.median(sides))
-    context |= surveyed.result().to_json() | signs_in(pixels, surveyed.result(), objects)
+    scene = surveyed()
+    context |= scene.to_json() | signs_in(pixels, scene, objects)
     return Findings(frame.width, frame.height, objects, context)
 
 

@@ -1,7 +1,7 @@
 """The hemocytometer assay's declaration."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from appliance.assays.declaration import Assay, Label, Method, Quantity, Sampling, SizeGate
 from appliance.assays.findings import Findings
@@ -16,6 +16,7 @@ from appliance.assays.hemocytometer.summary import pool
 from appliance.assays.hemocytometer.teaching import CLASSING
 from appliance.chambers import CHAMBERS
 from appliance.imaging.frame import Frame
+from appliance.vision.beside import beside
 from appliance.vision.network import Network
 
 _ZOOM = "zoom"  # a key of the context: where the network's search for the cells' size ended
@@ -24,10 +25,9 @@ _ZOOM = "zoom"  # a key of the context: where the network's search for the cells
 def _find_with_network(frame: Frame, settings: HemocytometerSettings, networks: Sequence[Network]) -> Findings:
     pixels = frame.eight_bit
     # The ruling is found meanwhile, on the core that the network leaves idle between its runs.
-    with ThreadPoolExecutor(1) as beside:
-        surveyed = beside.submit(survey, pixels)
+    with beside(partial(survey, pixels)) as surveyed:
         found = find_cells(frame, networks[0], settings.dye, (frame.earlier or {}).get(_ZOOM))
-    scene = surveyed.result()
+    scene = surveyed()
     context = scene.to_json() | signs_in(pixels, scene, found.objects) | {UNCLEAR: found.is_unclear, _ZOOM: found.zoom}
     return Findings(frame.width, frame.height, found.objects, context)
 

@@ -56,7 +56,10 @@ def doubt_about(
             "given. Use a stronger objective or the camera's full resolution."
         )
     if context.get(RODS, 0) >= MANY_RODS + len(centres):
-        return "Many rods or spindles are in view, and only round cells can be counted, so only their count is given."
+        return (
+            "Many rods or spindles are in view, and only round cells can be counted, so only their count is given. "
+            "A method can be taught on the Models page."
+        )
     if context.get(UNCLEAR):
         return "Many cells are too faint or blurred to be sure of, so only the count is given. Focus on them."
     if grid and _lie_on_crossings(grid, centres, diameters):

@@ -1,7 +1,7 @@
 """From either method's outlines to findings: each head is measured, classed, and counted or left out."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
 from appliance.assays.findings import FOUND_AS, LEFT_OUT_FOR, Findings, FoundObject, Value
@@ -16,6 +16,7 @@ from appliance.assays.sperm.settings import SpermSettings
 from appliance.assays.sperm.shape_class import looks_of
 from appliance.assays.sperm.tails import Tail, follow_tails
 from appliance.imaging.frame import Array, Frame
+from appliance.vision.beside import beside
 from appliance.vision.network import Network
 from appliance.vision.outlines import Outlines
 
@@ -38,8 +39,7 @@ def findings_of(
     reasons = reasons_to_leave_out(outlines, heads, views, crop=crop)
     whole = [head for head in heads if head.number not in reasons]
     unit = median(head.shape.length for head in whole or heads)
-    with ThreadPoolExecutor(1) as beside:  # the classifier takes the core that the tracing leaves idle
-        classed = beside.submit(looks_of, [views[head.number] for head in whole], classifier)
+    with beside(partial(looks_of, [views[head.number] for head in whole], classifier)) as classed:
         in_view = [head for head in heads if head.number in views or head.shape.width > _IN_VIEW * unit]
         tails = follow_tails(in_view, outlines, parts, pixels, unit) if has_all_parts else {}
         measures = {
@@ -47,7 +47,7 @@ def findings_of(
             for head in heads
         }
         hues = other_hues(whole, pixels)
-    looks = classed.result()
+    looks = classed()
 
     finds = []
     for head, look, has_other_hue in zip(whole, looks, hues, strict=True):
