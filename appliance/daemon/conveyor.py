@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, takewhile
@@ -14,6 +14,7 @@ from threading import Event
 from appliance.daemon.attempts import MOST_TRIES, Attempts
 from appliance.daemon.filing import Taking
 from appliance.daemon.intake import Intake
+from appliance.daemon.spare_cores import SpareCores
 from appliance.daemon.whole_slides.keeper import SlideKeeper
 from appliance.errors import ScopesideError
 from appliance.imaging.files import read_content
@@ -27,6 +28,7 @@ from appliance.vision.network import usable_cores
 
 RETRY_S = 2
 MOST_WORKERS = 4
+LONG_BACKLOG, SHORT_BACKLOG = 100, 10  # files, at which processes start, which takes a second, and end
 MOST_AHEAD, MOST_BYTES_AHEAD = 24, 32_000_000
 MOST_TOGETHER, GATHERING_S = 12, 0.5
 KILLS_THE_DAEMON = f"it ended {MOST_TRIES} times while it worked on this file, perhaps for lack of memory"
@@ -56,6 +58,7 @@ class Conveyor:
         source: Source,
         writer: Writer,
         intake: Intake,
+        spare_cores: SpareCores,
         slides: SlideKeeper,
         attempts: Attempts,
         check_room: Callable[[], None],
@@ -63,14 +66,15 @@ class Conveyor:
     ) -> None:
         self.source = source
         self.fault: str | None = None
+        self._is_backlogged = False
         self._writer, self._intake, self._slides, self._attempts = writer, intake, slides, attempts
-        self._check_room, self._stop = check_room, stop
+        self._spare_cores, self._check_room, self._stop = spare_cores, check_room, stop
         self._workers = ThreadPoolExecutor(min(usable_cores(), MOST_WORKERS), "analysis", share_the_cores)
         with reading(writer.folder) as db:
             self.mount = folder_mounts.last_mount(db, source.folder.path)
 
     def run(self) -> None:
-        with self._workers:
+        with closing(self._spare_cores), self._workers:
             while not self._stop.is_set():
                 try:
                     self.source.run(self, self._stop)
@@ -89,6 +93,10 @@ class Conveyor:
 
     def take(self, arrivals: Iterable[Arrival]) -> Iterator[tuple[WatchedFile, bool]]:
         begun: deque[_Begun] = deque()
+        least = SHORT_BACKLOG if self._is_backlogged else LONG_BACKLOG
+        self._is_backlogged = usable_cores() > 1 and self.source.status().waiting >= least
+        if not self._is_backlogged:
+            self._spare_cores.close()
         try:
             for arrival in arrivals:
                 if self._stop.is_set() or (file := arrival.file) is None:
@@ -121,8 +129,12 @@ class Conveyor:
         except Exception:
             self._attempts.end(file)
             raise
-        analysis = self._workers.submit(self._intake.analyse, taking)
+        analysis = self._workers.submit(self._analyse, taking)
         return _Begun(file, lambda: self._intake.finish(taking, analysis.result()), taking, analysis)
+
+    def _analyse(self, taking: Taking) -> list[NewField]:
+        apart = self._is_backlogged and not self._stop.is_set() and self._spare_cores.analysed(taking)
+        return apart or self._intake.analyse(taking)
 
     def _try(self, arrival: Arrival, file: WatchedFile) -> None:
         """A file that was under way when the daemon last died."""

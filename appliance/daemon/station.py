@@ -30,6 +30,7 @@ from appliance.daemon.model_desk import ModelDesk
 from appliance.daemon.outputs import OutputFolder
 from appliance.daemon.reference_desk import ReferenceDesk
 from appliance.daemon.sample_desk import SampleDesk
+from appliance.daemon.spare_cores import SpareCores
 from appliance.daemon.staging_desk import StagingDesk
 from appliance.daemon.whole_slides.keeper import SlideKeeper
 from appliance.daemon.whole_slides.queue import SlideQueue
@@ -82,9 +83,8 @@ class Station:
             return captures.taken_files(db)
 
     def start(self, source: Source) -> None:
-        conveyor = Conveyor(
-            source, self.writer, self.intake, self.slide_keeper, self._attempts, self.housekeeper.check_room, self._stop
-        )
+        takers = self.intake, SpareCores(self.bench), self.slide_keeper
+        conveyor = Conveyor(source, self.writer, *takers, self._attempts, self.housekeeper.check_room, self._stop)
         if (output := source.folder.output) and output not in self._outputs:
             self._outputs[output] = OutputFolder(output, self.writer)
             self._in_thread(f"output to {output}", lambda: self._outputs[output].run(self._stop))

@@ -87,6 +87,13 @@ _idle: list[GuardedProcess] = []
 _busy: set[GuardedProcess] = set()
 _lending = RLock()  # the collector may close an abandoned loan at any moment
 os.register_at_fork(after_in_child=_idle.clear)
+_is_inside = False
+
+
+def note_inside() -> None:
+    """For a guarded process, which needs no further one."""
+    global _is_inside
+    _is_inside = True
 
 
 class Guard:
@@ -102,6 +109,8 @@ class Guard:
 
     def call(self, size: int, function: Callable[..., _Answer], *arguments: object) -> _Answer:
         """Gives what a module's function gives, or raises what it raises. `size` is the bytes that it works on."""
+        if _is_inside:
+            return function(*arguments)
         process = self._process = self._process or _borrow(new=self._has_lost_one)
         allowance = Allowance(LEAST_SECONDS + size / BYTES_A_SECOND, LEAST_MEMORY + COPIES * size)
         is_ready = False
@@ -136,6 +145,13 @@ class Guard:
             if not was_ready:
                 raise OSError("the decoders' process does not start") from None
             raise DecoderLostError(_lost(how)) from None
+
+    def end(self) -> None:
+        """In place of giving it back, for a process that has grown."""
+        process, self._process = self._process, None
+        if process:
+            _busy.discard(process)
+            process.end()
 
     def give_back(self) -> None:
         process, self._process = self._process, None

@@ -15,7 +15,7 @@ import cv2
 
 import appliance.imaging.photo  # noqa: F401  (loaded while the parent is still starting)
 from appliance.errors import RefusalError, ScopesideError
-from appliance.imaging.guard import Allowance
+from appliance.imaging.guard import Allowance, note_inside
 from appliance.imaging.heap import reuse_frame_memory
 
 
@@ -67,6 +67,7 @@ def _quieten_decoders() -> None:
 
 
 if __name__ == "__main__":
+    note_inside()
     _end_with_parent()
     _quieten_decoders()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

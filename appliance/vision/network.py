@@ -53,7 +53,7 @@ class Network:
         content = model.read_bytes() if isinstance(model, Path) else model
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or network_threads()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # else it idles hot
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # else it idles hot between runs
         # The arena stays on: tiling bounds it, and without it pictures of many sizes fragment the heap.
         options.enable_mem_pattern = False  # else a plan is kept for every size of picture
         self._session = onnxruntime.InferenceSession(content, options, providers=[_compute.provider])
