@@ -16,6 +16,7 @@ from appliance.pipeline import Result
 FEWEST_UNMOVED = 12
 FEWEST_IF_ALL = 4  # counted ones, where the pictures hold nothing else
 PLAIN_VOTES, MOST_MISSES = 8, 4
+VOTES_AN_OBJECT = 0.05  # chance gives crowded pictures up to 13, and a seventh in common gives twice this
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def repeated(new: Sighting, earlier: Mapping[int, Sighting], *, plainly: bool = 
     votes = {key: likeness(new.links, earlier[key].links) for key in newest}
     ranked = sorted(newest, key=lambda key: -votes[key])
     if plainly:
-        tried, misses = [key for key in ranked if votes[key] >= min(PLAIN_VOTES, len(new.links.shapes) // 2)], 1
+        least = max(min(PLAIN_VOTES, len(new.links.shapes) // 2), VOTES_AN_OBJECT * len(new.landmarks))
+        tried, misses = [key for key in ranked if votes[key] >= least], 1
     else:
         tried, misses = list(dict.fromkeys([*ranked[:1], *newest[:1], *ranked])), MOST_MISSES
     for key in tried:
