@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 SOFTWARE = "Scopeside mask"
-_PNG_HEADER_BYTES, _SEARCHED_BYTES = 33, 1024
+_PNG_HEADER_BYTES = 33
+_SEARCHED_BYTES = 65_536  # a TIFF lists its strips before it names its software
 
 
 def marked_png(png: bytes) -> bytes:

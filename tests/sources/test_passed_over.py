@@ -7,6 +7,7 @@ import numpy as np
 from appliance.exports.masks import mask_file
 from appliance.imaging.guard import Guard
 from appliance.imaging.limits import MOST_BYTES
+from appliance.imaging.own_masks import is_own_mask
 from appliance.sources.partial_files import has_blank_end
 from tests.daemon.rig import discs, encoded, running
 
@@ -21,6 +22,11 @@ def test_our_own_masks_are_no_pictures(tmp_path):
         rig.save("masks/a.ome.tif", rig.api.get("/export?format=masks&field=1").raise_for_status().content)
         rig.save("b.png", encoded(1))
         rig.expect(("masks/a.png", 2), ("b.png", 1))
+
+
+def test_a_large_cameras_mask_is_known_as_ours(tmp_path):
+    (path := tmp_path / "a.tif").write_bytes(mask_file(np.zeros((3000, 4096), np.uint32))[1])
+    assert is_own_mask(path)
 
 
 def test_reserved_room_is_not_waited_for_past_the_limit(tmp_path):
