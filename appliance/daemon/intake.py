@@ -168,7 +168,7 @@ def stored_page(copy: Path, old: Result) -> Page:
     """The picture behind a result, or why it cannot be had."""
     frame: Frame | RefusalError
     try:
-        frame = stored_frame(copy, old.page, old.pages)
+        frame = stored_frame(copy, old.page, old.pages, to_analyse=True)
     except RefusalError as refusal:
         frame = refusal
     return Page(old.image, frame, old.image_sha256, old.page, old.pages)

@@ -11,7 +11,7 @@ from appliance.imaging.files import opened
 from appliance.imaging.frame import Frame
 from appliance.imaging.guard import DecoderLostError, Guard, guard
 from appliance.imaging.limits import MOST_BYTES
-from appliance.imaging.reading import ImageFile, open_image
+from appliance.imaging.reading import HiddenStackError, ImageFile, open_image
 
 if TYPE_CHECKING:
     from appliance.imaging.tiff import Tiff
@@ -74,13 +74,19 @@ def open_guarded(source: bytes | Path) -> Iterator[GuardedImage]:
             image.close()
 
 
-def stored_frame(source: bytes | Path, page: int, pages: int) -> Frame:
+def stored_frame(source: bytes | Path, page: int, pages: int, *, to_analyse: bool = False) -> Frame:
     """The picture behind a result, by its `page` and `pages`.
 
     Version 0.1 gave a result for each channel's page. Such a result counts the file's pages, and not its planes.
+    It also took a hidden stack for its first plane. That can still be shown, but is refused `to_analyse`.
     """
     with open_guarded(source) as image:
-        return image.frame(page - 1, of_page=pages == image.facts.pages != image.facts.planes)
+        try:
+            return image.frame(page - 1, of_page=pages == image.facts.pages != image.facts.planes)
+        except HiddenStackError:
+            if to_analyse:
+                raise
+            return image.frame(page - 1, of_page=True)
 
 
 def _size_of(path: Path) -> int:

@@ -21,6 +21,10 @@ _VENDORS = re.compile(
 _HEAD_BYTES = 32
 
 
+class HiddenStackError(RefusalError):
+    """A TIFF has more planes than its pages show."""
+
+
 class ImageFile(Protocol):
     """`channels` and `bits` are those of the first page, as stored.
 

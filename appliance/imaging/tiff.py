@@ -20,7 +20,7 @@ from appliance.imaging.channels import Channel
 from appliance.imaging.frame import Array, Frame, PixelSize, frame_of_channels
 from appliance.imaging.limits import MOST_PAGES, check_dimensions, check_pages, check_totals
 from appliance.imaging.planes import Member, planes_of
-from appliance.imaging.reading import damaged, refusing_damage
+from appliance.imaging.reading import HiddenStackError, damaged, refusing_damage
 from appliance.imaging.unfilled import COMPRESSED_END_BYTES, check_compressed_end, check_filled, check_tiles_filled
 
 # tifffile logs what it finds odd and goes on. What matters of that is checked here, and refused.
@@ -46,8 +46,7 @@ class Tiff:
             first = self._file.pages.first
             if not all(page.tags for page in self._pages):  # its writer reserved their room, and no more
                 raise RefusalError(f"{_TRUNCATED}: pages are missing")
-            if _hides_planes(self._file):
-                raise RefusalError("this TIFF keeps a stack behind a single page; save it as OME-TIFF")
+            self._hides_planes = _hides_planes(self._file)
             self._planes = [[Member(0)]] if is_scan(first) else planes_of(self._file, self._pages)
             self._check_limits()
             check_whole(self._file, [*self._pages, *_previews(first)])
@@ -56,6 +55,8 @@ class Tiff:
             self._calibration = TiffCalibration(self._file)
 
     def frame(self, index: int) -> Frame:
+        if self._hides_planes:
+            raise HiddenStackError("this TIFF keeps a stack behind a single page; save it as OME-TIFF")
         members = self._planes[index]
         with refusing_damage("TIFF"):
             if len(members) == 1:

@@ -8,6 +8,7 @@ import pytest
 import tifffile
 
 from appliance.errors import RefusalError
+from appliance.imaging.guarded_reading import stored_frame
 from appliance.imaging.reading import open_image
 from benchmarks.encodings import tiff
 
@@ -49,4 +50,11 @@ def test_a_picture_whose_last_pieces_were_never_written_is_refused(piece, layout
 def test_a_stack_behind_one_page_is_not_taken_for_its_first_plane():
     assert open_image(tiff(RGB, truncate=True)).planes == 1
     with pytest.raises(RefusalError, match="behind a single page"):
-        open_image(tiff(np.stack([RGB] * 3), truncate=True, photometric="rgb"))
+        open_image(tiff(np.stack([RGB] * 3), truncate=True, photometric="rgb")).frame(0)
+
+
+def test_the_first_plane_of_such_a_stack_is_shown_for_a_result_that_was_stored():
+    stack = tiff(np.stack([RGB, 255 - RGB]), truncate=True, photometric="rgb")
+    assert np.array_equal(stored_frame(stack, 1, 1).pixels, RGB)
+    with pytest.raises(RefusalError, match="behind a single page"):
+        stored_frame(stack, 1, 1, to_analyse=True)
