@@ -13,6 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from appliance.errors import ConflictError, NotFoundError, ScopesideError
+from appliance.imaging.guard import DecodingInterruptedError
 from appliance.store.database import STORAGE_ERRORS
 
 NICENESS = 8  # a seventh of a core that counting wants; at 19 it would starve
@@ -109,6 +110,8 @@ class Errands:
         try:
             work(errand)
             problem = None
+        except DecodingInterruptedError:
+            problem = "Scopeside is stopping"
         except (ScopesideError, *STORAGE_ERRORS) as error:
             problem = str(error)
         finally:
