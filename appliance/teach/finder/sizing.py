@@ -26,14 +26,18 @@ _ASPECT = 2.8  # from how much of the contrast lies level to the logarithm of th
 
 def with_sizes(fields: Sequence[LabelledField]) -> list[LabelledField]:
     """In fields of clicks, objects get the size that the pictures show round them. Their outlines were guesses too."""
-    seen = {}
+    seen, um_per_px = {}, {}
     for number, field in enumerate(fields):
         with suppress(RefusalError):  # it is passed over later
-            if (clicked := _clicked(field)) and (found := _measured(clicked, field.frame().eight_bit)):
+            if (clicked := _clicked(field)) and (found := _measured(clicked, (frame := field.frame()).eight_bit)):
                 seen[number] = clicked, *found
+                um_per_px[number] = frame.pixel_size.um_per_px if frame.pixel_size else 0.0
+    # One field's measure can be far off, so all get the median: in micrometres where that can be, else in pixels.
+    units = um_per_px if all(um_per_px.values()) else dict.fromkeys(seen, 1.0)
+    diameters = [each * units[number] for number, (_, each, _) in seen.items()]
     sized = list(fields)
     for number, (clicked, _, aspects) in seen.items():
-        diameter = float(np.median([each for _, each, _ in seen.values()]))
+        diameter = float(np.median(diameters)) / units[number]
         new = {each.id: _boxed(each, diameter, aspect) for each, aspect in zip(clicked, aspects.tolist(), strict=True)}
         objects = [new.get(each.id, each) for each in fields[number].objects]
         sized[number] = replace(fields[number], objects=objects, id_mask=lambda: None)

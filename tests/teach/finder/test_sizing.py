@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.imaging.frame import PixelSize
 from appliance.teach.finder.scenes import usual_size
 from appliance.teach.finder.sizing import with_sizes
 from tests.teach.finder.test_learning import field
@@ -27,6 +28,16 @@ def test_clicks_get_about_the_size_of_the_objects_and_teach_no_outline(rods, zoo
     assert usual_size([sized]) == pytest.approx(usual_size([known]), rel=0.3)
     assert np.allclose([each.centre for each in sized.objects], [each.centre for each in known.objects])
     assert sized.id_mask() is None
+
+
+def test_clicks_under_two_objectives_get_two_sizes():
+    def under(zoom):
+        known = field(0, rods=False, zoom=zoom)
+        frame = replace(known.frame(), pixel_size=PixelSize(1 / zoom, "objective"))
+        return replace(clicked(known), frame=lambda: frame)
+
+    small, large = with_sizes([under(1), under(2)])
+    assert [usual_size([small]), usual_size([large])] == pytest.approx([25, 50], rel=0.25)
 
 
 def test_drawn_boxes_and_clicks_among_found_objects_of_their_size_stay():
