@@ -26,7 +26,7 @@ def guarded_slide(opener: Opener, path: Path, file_bytes: int) -> WholeSlide:
     size, absolute = _BLOCK_BYTES + min(file_bytes, MOST_BYTES), path.absolute()
     slide, sizes = call_guarded(size, _described, opener, absolute)
     opening = uuid4().hex  # the path may hold another slide by the next time
-    turns = Semaphore(min(len(os.sched_getaffinity(0)), _MOST_READERS))
+    turns = Semaphore(min(os.cpu_count() or 1, _MOST_READERS))
 
     def read(level: int, x: int, y: int, width: int, height: int) -> Array:
         with turns:
