@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from appliance.cli.options import (
+    USUAL_PROVIDER,
     AssayArgument,
     DataOption,
     JsonOption,
     MethodOption,
     PathsArgument,
+    ProviderOption,
     SetOption,
     data_folder,
     parse_assignments,
@@ -41,9 +43,7 @@ def analyze(
     threads: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=256, help="Use this many cores; by default all that it may.")
     ] = None,
-    provider: Annotated[
-        str, typer.Option(metavar="NAME", help="The onnxruntime provider that runs the networks.")
-    ] = "CPUExecutionProvider",
+    provider: ProviderOption = USUAL_PROVIDER,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Spread the work over the Dask cluster at this address.")
     ] = None,

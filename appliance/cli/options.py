@@ -29,6 +29,8 @@ DataOption = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="Where taught methods are; by default ~/.local/share/scopeside."),
 ]
+ProviderOption = Annotated[str, typer.Option(metavar="NAME", help="The onnxruntime provider that runs the networks.")]
+USUAL_PROVIDER = "CPUExecutionProvider"
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON lines instead of a table.")]
 
 

@@ -8,11 +8,13 @@ import typer
 
 from appliance.cli.evaluate import part_numbers
 from appliance.cli.options import (
+    USUAL_PROVIDER,
     AssayArgument,
     DataOption,
     DatasetPixelSizeOption,
     JsonOption,
     ObjectPartsOption,
+    ProviderOption,
     SetOption,
     data_folder,
     parse_assignments,
@@ -57,9 +59,7 @@ def teach(
         int | None,
         typer.Option(metavar="N", min=1, max=256, help="Threads for each network, and at most for learning."),
     ] = None,
-    provider: Annotated[
-        str, typer.Option(metavar="NAME", help="The onnxruntime provider that runs the networks.")
-    ] = "CPUExecutionProvider",
+    provider: ProviderOption = USUAL_PROVIDER,
     progress: Annotated[bool, typer.Option("--progress", help="Print each step as a JSON line.")] = False,
     as_json: JsonOption = False,
 ) -> None:

@@ -21,9 +21,9 @@ def density_curves(white: Array, curve: Callable[[Array], Array] = np.asarray) -
     return Curves(np.stack([table(float(level)) for level in np.broadcast_to(white, 3)]))
 
 
-def density_planes(pixels: Array, white: Array, curve: Callable[[Array], Array] = np.asarray) -> Array:
+def density_planes(pixels: Array, white: Array) -> Array:
     """An 8-bit grey or RGB picture as (3, h, w) float32."""
-    return density_curves(white, curve)(pixels)
+    return density_curves(white)(pixels)
 
 
 def white_of(pixels: Array) -> Array:
