@@ -12,6 +12,7 @@ from pathlib import Path
 
 from appliance import __version__
 from appliance.errors import ScopesideError
+from appliance.imaging.heap import reuse_frame_memory
 from appliance.vision.network import usable_cores
 from benchmarks import topics
 from benchmarks.bench import Bench, UnavailableError
@@ -20,6 +21,7 @@ TOPICS = [module.name for module in pkgutil.iter_modules(topics.__path__)]
 
 
 def main(arguments: list[str] | None = None) -> int:
+    reuse_frame_memory()  # as every command does
     """1 when something could not be measured. A missed target is a finding, not a fault."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Accuracy and speed beside the targets.")
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of {', '.join(TOPICS)}; all by default")
