@@ -52,7 +52,7 @@ IN_BROWSER = """async () => {
         return [started, performance.now() - started];
     };
     const [pans, marks, totals] = [[], [], []];
-    await viewer.picture.decode();
+    if (!viewer.picture.src) await new Promise((resolve) => canvas.addEventListener("picture", resolve));
     viewer.zoomBy(1.05);
     for (let step = 0; step < 60; step++) pans.push((await timed(() => viewer.pan(step < 30 ? 9 : -9, 0)))[1]);
     [...document.querySelectorAll("#tools button")].find((each) => each.textContent === "Remove").click();
