@@ -63,7 +63,11 @@ class Daemon:
 
     url: str
     api: httpx.Client
-    processes: list[psutil.Process]
+    process: psutil.Process
+
+    @property
+    def processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
 
     def analysed(self) -> int:
         return int(self.api.get("/status").json()["camera"]["analysed"])
@@ -90,7 +94,6 @@ def daemon_on(stream: str) -> Iterator[Daemon]:
                         if time.monotonic() > deadline:
                             raise UnavailableError(camera["cause"])
                         time.sleep(0.1)
-                    parent = psutil.Process(process.pid)
-                    yield Daemon(printed[0], api, [parent, *parent.children(recursive=True)])
+                    yield Daemon(printed[0], api, psutil.Process(process.pid))
             finally:
                 process.terminate()

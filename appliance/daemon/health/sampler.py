@@ -14,9 +14,11 @@ from appliance.daemon.health import dust
 from appliance.daemon.health.light import light_of
 from appliance.daemon.live.loop import FLAT_MARK
 from appliance.errors import ScopesideError
+from appliance.imaging.files import read_content
 from appliance.imaging.focus import blur_px
 from appliance.imaging.frame import Array
 from appliance.imaging.guarded_reading import stored_frame
+from appliance.imaging.reading import open_image
 from appliance.sources.arrival import LIVE_SOURCES
 from appliance.store import fields, health, totals
 from appliance.store.database import STORAGE_ERRORS, Writer, reading
@@ -103,9 +105,12 @@ class Sampler:
         with reading(self._writer.folder) as db:
             earlier = dust.unpacked(health.shades(db, chosen.instrument.id) if chosen.instrument else [])
             result = fields.load_result(db, field["id"], objects=False) if assay.sampling else None
-        started_s = time.monotonic()
-        frame = stored_frame(self._writer.folder.images / field["image_file"], 1, field["pages"])
-        self._saved_s -= time.monotonic() - started_s  # another process decodes it
+        image, started_s = self._writer.folder.images / field["image_file"], time.monotonic()
+        if field["source"] in LIVE_SOURCES:  # a file of our own making, which is worth no decoder's process
+            frame = open_image(read_content(image)).frame(0)
+        else:
+            frame = stored_frame(image, 1, field["pages"])
+            self._saved_s -= time.monotonic() - started_s  # another process decodes it
         measured = None
         if result and result.findings:  # as if no pixel size had been given, so that only the ruling speaks
             measured = assay.report(result.findings, assay.parse_settings(result.settings), None).pixel_size

@@ -15,7 +15,6 @@ from appliance.pipeline import Analyser
 from appliance.store import fields
 from appliance.store.data_folder import DataFolder
 from appliance.store.sql import column
-from appliance.teach.rehearsal.comparing import pair_up
 from appliance.teach.rehearsal.editions import editions_of
 from appliance.teach.rehearsal.kept import file_of, hashes_of
 
@@ -65,6 +64,8 @@ def _shapes(model: str) -> list[tuple[str, list[int | None]]]:
 
 def _repeats_itself(db: Database, folder: DataFolder, assay: Assay[Any], name: str) -> list[bool]:
     """For each of the last fields that it analysed, whether it finds again what it found then."""
+    from appliance.teach.rehearsal.comparing import pair_up  # its SciPy would cost every daemon 25 MB
+
     agrees = []
     for result_id in column(db, _ANALYSED_BY, assay.name, name, TRIED_FIELDS):
         then = fields.load_result(db, result_id, objects=False)
