@@ -7,6 +7,9 @@ from appliance.vision.ranges import spelt_out
 
 # Two discs touch when their centres are within this many mean diameters.
 TOUCHING = 1.15
+# In a clump objects hide one another and their peaks are low, but there is little else that they could be.
+LEAST_SCORE_IN_A_CLUMP = 0.25
+_FEWEST_MEMBERS, _FEWEST_SURE = 5, 2
 
 
 def close_pairs(centres: Array, reach: float) -> tuple[Array, Array]:
@@ -33,6 +36,13 @@ def clump_sizes(centres: Array, diameters: Array) -> Array:
     """For each disc, how many discs its chain of touching ones holds, itself included."""
     roots = clump_roots(centres, diameters)
     return np.bincount(roots)[roots]
+
+
+def sure_company(centres: Array, diameters: Array, is_sure: Array) -> tuple[Array, Array]:
+    """For each mark, how many others of its chain are sure, and whether that chain is surely a clump."""
+    roots = clump_roots(centres, diameters)
+    members, sure_members = np.bincount(roots)[roots], np.bincount(roots, is_sure)[roots]
+    return sure_members - is_sure, (members >= _FEWEST_MEMBERS) & (sure_members >= _FEWEST_SURE)
 
 
 def clump_roots(centres: Array, diameters: Array) -> Array:

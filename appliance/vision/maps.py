@@ -24,11 +24,16 @@ Prepare = Callable[[Array], Array]  # pixels to the network's (channels, h, w)
 Run = Callable[[Array], list[Array]]  # a network, or something that stands in for one
 
 
+def flipped(network: Run, axes: tuple[int, ...]) -> Run:
+    """It is shown the batch flipped along these axes, and its maps are flipped back."""
+    return lambda batch: [np.flip(network(np.flip(batch, axes).copy())[0], axes)]
+
+
 def mirrored(network: Run) -> Run:
     """The mean of four mirrored looks, which is steadier than any one."""
 
     def mean(batch: Array) -> list[Array]:
-        looks = [np.flip(network(np.flip(batch, axes).copy())[0], axes) for axes in ((), (2,), (3,), (2, 3))]
+        looks = [flipped(network, axes)(batch)[0] for axes in ((), (2,), (3,), (2, 3))]
         return [np.mean([_levels(look) for look in looks], axis=0).round().astype(np.uint8)]
 
     return mean

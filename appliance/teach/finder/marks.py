@@ -9,8 +9,8 @@ import numpy as np
 
 from appliance.assays.trunk import Sight
 from appliance.imaging.frame import Array
-from appliance.vision.clumps import clump_roots, disc_pairs
-from appliance.vision.maps import SIZE, Run, relative_size
+from appliance.vision.clumps import LEAST_SCORE_IN_A_CLUMP, disc_pairs, sure_company
+from appliance.vision.maps import SIZE, Run, flipped, relative_size
 from appliance.vision.medians import weighted_median
 
 # CENTRE holds near the working diameter, where size tells an object from a speck. ANY_SIZE serves to find that scale.
@@ -24,7 +24,6 @@ _CLOSE_ENOUGH, _FITTING = log(1.15), log(1.55)
 _OVERSHOOT = 1.3  # sizes far from the working one are judged too near to it
 _OTHER_ZOOMS = (0.36, 2.5)
 _LIKELY, _SURE = 0.4, 0.7  # scores
-_CLUMP, _SURE_IN_A_CLUMP, _IN_A_CLUMP = 5, 2, 0.25  # marks, how many of them count anyway, and a score
 _CONVINCING, _BETTER = 2.5, 1.1  # a merit, and a ratio of two
 
 
@@ -47,11 +46,10 @@ class Marks:
         return np.hstack([self.centres - self.sides / 2, self.sides])
 
     def accepted(self, least_score: float) -> "Marks":
-        """In a clump objects hide one another and their peaks are low, but there is little else that they could be."""
-        marks = self[self.scores >= min(least_score, _IN_A_CLUMP)]
-        clump, sure = clump_roots(marks.centres, marks.sizes), marks.scores >= least_score
-        in_clump = (np.bincount(clump)[clump] >= _CLUMP) & (np.bincount(clump, sure)[clump] >= _SURE_IN_A_CLUMP)
-        return marks[sure | in_clump]
+        """With the fainter members of clumps."""
+        marks = self[self.scores >= min(least_score, LEAST_SCORE_IN_A_CLUMP)]
+        sure = marks.scores >= least_score
+        return marks[sure | sure_company(marks.centres, marks.sizes, sure)[1]]
 
 
 def marks_in(maps: Array, kind: int, working_diameter: float, scale: Array) -> Marks:
@@ -108,7 +106,7 @@ class Marker:
         look = best if best.merit >= max(_CONVINCING, _BETTER * home.merit) else home
         if not self.looks_twice:
             return look.marks
-        again = self.sight.maps(_upside_down(self.network), self.working_diameter / look.diameter)
+        again = self.sight.maps(flipped(self.network, (2, 3)), self.working_diameter / look.diameter)
         return self._marks_in(((look.maps + again.astype(np.uint16)) // 2).astype(np.uint8), CENTRE)
 
     def _towards_their_size(self, diameter: float) -> Iterator[_Look]:
@@ -130,7 +128,3 @@ class Marker:
     def _marks_in(self, maps: Array, kind: int) -> Marks:
         scale = 2 * np.array(maps.shape[:0:-1]) / self.sight.pixels.shape[1::-1]
         return marks_in(maps, kind, self.working_diameter, scale)
-
-
-def _upside_down(network: Run) -> Run:
-    return lambda batch: [np.flip(network(np.flip(batch, (2, 3)).copy())[0], (2, 3))]

@@ -11,14 +11,12 @@ from appliance.assays.hemocytometer.net.dye import shows_dye
 from appliance.assays.hemocytometer.net.maps import CELL, Spots, without_doubles
 from appliance.assays.hemocytometer.net.scale import best_view
 from appliance.imaging.frame import Frame
-from appliance.vision.clumps import clump_roots
+from appliance.vision.clumps import LEAST_SCORE_IN_A_CLUMP, sure_company
 from appliance.vision.network import Network
 
 LEAST_SCORE = 0.48
 # A faint peak against one or two cells is more often a bleb, or a second mark on one of them, than a cell.
 LEAST_SCORE_BESIDE_A_CELL = 0.6
-# In a clump cells hide one another and their peaks are low, but there is little else that they could be.
-LEAST_SCORE_IN_A_CLUMP, CLUMP = 0.25, 5
 
 # A clear field has a few dozen faint peaks at most.
 _MANY_FAINT, _FAINT_SHARE = 60, 0.3
@@ -70,10 +68,8 @@ def typical_diameter(frame: Frame, network: Network) -> float | None:
 def _accepted(spots: Spots) -> Spots:
     sure_debris = spots.is_debris & (spots.scores >= LEAST_SCORE)
     cells = without_doubles(spots[(spots.kinds == CELL) & (spots.scores >= LEAST_SCORE_IN_A_CLUMP)])
-    clump, sure = clump_roots(cells.centres, cells.diameters), cells.scores >= LEAST_SCORE
-    members, sure_members = np.bincount(clump)[clump], np.bincount(clump, sure)[clump]
-    least = np.where(sure_members - sure > 0, LEAST_SCORE_BESIDE_A_CELL, LEAST_SCORE)
-    in_clump = (members >= CLUMP) & (sure_members >= 2)
+    sure_others, in_clump = sure_company(cells.centres, cells.diameters, cells.scores >= LEAST_SCORE)
+    least = np.where(sure_others > 0, LEAST_SCORE_BESIDE_A_CELL, LEAST_SCORE)
     return without_doubles(cells[(cells.scores >= least) | in_clump] + spots[sure_debris])
 
 
