@@ -21,8 +21,8 @@ TOPICS = [module.name for module in pkgutil.iter_modules(topics.__path__)]
 
 
 def main(arguments: list[str] | None = None) -> int:
-    reuse_frame_memory()  # as every command does
     """1 when something could not be measured. A missed target is a finding, not a fault."""
+    reuse_frame_memory()  # as every command does
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Accuracy and speed beside the targets.")
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of {', '.join(TOPICS)}; all by default")
     beside_checkout = Path(__file__).resolve().parents[2] / "shared"

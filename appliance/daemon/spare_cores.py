@@ -39,8 +39,9 @@ class SpareCores:
 
     def analysed(self, taking: Taking) -> list[NewField] | None:
         """None unless it is one sound picture, and its method is as installed."""
-        analyser, content = self._bench.analyser(taking.recipe), taking.kept
-        if taking.same or content is None or len(content) > LARGEST_BYTES or not _is_as_installed(analyser):
+        if taking.same or (content := taking.kept) is None or len(content) > LARGEST_BYTES:
+            return None
+        if not _is_as_installed(analyser := self._bench.analyser(taking.recipe)):
             return None
         if not hasattr(self._own, "loan"):
             self._own.loan = Guard()
